@@ -1,0 +1,112 @@
+// Package data supplies tables to package ridge: named columns in blocks of
+// rows, from memory or from a file.
+package data
+
+import (
+	"context"
+	"errors"
+	"iter"
+)
+
+// A Source is somewhere a table can be read from.
+type Source interface {
+	Open(ctx context.Context) (Table, error)
+}
+
+// A Table is an open source. It can be read any number of times, unless it was
+// opened for one reading only.
+type Table interface {
+	// Schema describes the table as far as it is known. It changes only when a
+	// reading ends with ErrRevised, or to add warnings.
+	Schema() *Schema
+	// Parts lists the table's parts in order, for the requested columns alone.
+	// Where parts and blocks begin depends only on the data and the request.
+	Parts(ctx context.Context, request Request) iter.Seq2[Part, error]
+	Close() error
+}
+
+// ErrRevised ends a reading that met something which contradicts the schema,
+// such as text in a column that had been empty. The schema has been corrected,
+// and the work must start again from it.
+var ErrRevised = errors.New("the table's schema was revised")
+
+// Kind says what a column holds.
+type Kind uint8
+
+// The kinds of column.
+const (
+	Number Kind = iota
+	Date        // read as days since 1970-01-01
+	Text
+	Empty // no values at all; read as missing numbers
+)
+
+// A Column is a name and what is stored under it.
+type Column struct {
+	Name string // empty where the header has no name for it
+	Kind Kind
+}
+
+// A Schema describes a table.
+type Schema struct {
+	Name    string // for messages: the path as given
+	Columns []Column
+	// Rows is the number of rows if Counted, else an estimate, or 0 if there is none.
+	Rows    int64
+	Counted bool
+	// Targets lists the columns to predict when no formula is given.
+	Targets []int
+	// Aside lists columns that are not part of "." in a formula, because they
+	// came from a file of targets or identify the rows.
+	Aside []int
+	// Keys lists the columns that identify a row, which predictions begin with.
+	Keys []int
+	// Decimal and DateOrder are the conventions that the text was found to
+	// follow, as in Options; they are empty where it did not show.
+	Decimal, DateOrder string
+	// Warnings are complete once the table has been read to its end.
+	Warnings []string
+}
+
+// A Request names the columns to read, by their position in the schema.
+type Request struct {
+	Numbers []int // in increasing order; a cell that is no number is an error
+	Texts   []int // of any kind
+}
+
+// A Part is a run of consecutive rows. Different parts may be read at the same
+// time. It hands its blocks to yield in order, and is called at most once.
+type Part = func(yield func(*Block) error) error
+
+// A Block holds a few rows of the requested columns. It is read-only, and valid
+// only until the function that received it returns.
+type Block struct {
+	First int64 // the index of its first row among the table's data rows, from 0
+	Rows  int
+	// Numbers[i*Stride+k] is row i of Request.Numbers[k]. NaN is a missing value.
+	Numbers []float64
+	Stride  int
+	Texts   []Labels // one for each of Request.Texts
+	// Lines gives each row's line in a text file or sheet, from 1; it is nil for other formats.
+	Lines []int64
+	File  string  // the file that the rows came from, where a table has several
+	Done  float64 // the fraction of the table that ends here, or 0 if unknown
+}
+
+// Labels is a block's column of text. Row i is Levels[Codes[i]], or missing for
+// a code of -1. Levels may differ from block to block and hold unused entries.
+type Labels struct {
+	Codes  []int32
+	Levels []string
+}
+
+// Options say how to read a file where its contents do not.
+type Options struct {
+	NA        []string // more cells that mean "missing"
+	Decimal   string   // "point" or "comma"
+	DateOrder string   // "dmy" or "mdy"
+	Encoding  string   // such as "windows-1252"; the default is UTF-8, or UTF-16 with a byte order mark
+	Sheet     string   // a workbook's sheet; the default is the first
+	// Once promises that the table is read only once, so that a pipe need not be kept on disk.
+	Once bool
+}
