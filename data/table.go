@@ -86,11 +86,30 @@ type Block struct {
 	// Numbers[i*Stride+k] is row i of Request.Numbers[k]. NaN is a missing value.
 	Numbers []float64
 	Stride  int
-	Texts   []Labels // one for each of Request.Texts
+	// Tail holds the last of the requested numbers, in place of Numbers, where they
+	// are stored apart from the rest, as targets from a second file are.
+	Tail  Tail
+	Texts []Labels // one for each of Request.Texts
 	// Lines gives each row's line in a text file or sheet, from 1; it is nil for other formats.
 	Lines []int64
 	File  string  // the file that the rows came from, where a table has several
 	Done  float64 // the fraction of the table that ends here, or 0 if unknown
+}
+
+// A Tail is the last Columns of a block's numbers: row i of the k-th of them
+// is Numbers[i*Stride+k]. Most blocks have none.
+type Tail struct {
+	Numbers         []float64
+	Columns, Stride int
+}
+
+// Column returns where Request.Numbers[k] is stored, of the count that were
+// requested: its row i is numbers[i*stride].
+func (b *Block) Column(k, count int) (numbers []float64, stride int) {
+	if head := count - b.Tail.Columns; k >= head {
+		return b.Tail.Numbers[k-head:], b.Tail.Stride
+	}
+	return b.Numbers[k:], b.Stride
 }
 
 // Labels is a block's column of text. Row i is Levels[Codes[i]], or missing for
