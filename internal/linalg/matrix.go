@@ -15,7 +15,7 @@ type Matrix[T Float] struct {
 type Dense = Matrix[float64]
 
 // New returns a matrix of zeros.
-func New(rows, cols int) Dense { return Of(rows, cols, make([]float64, rows*cols)) }
+func New(rows, cols int) Dense { return Of(rows, cols, Make[float64](rows*cols)) }
 
 // Of returns the matrix whose rows lie one after another in data.
 func Of[T Float](rows, cols int, data []T) Matrix[T] {
@@ -26,7 +26,7 @@ func Of[T Float](rows, cols int, data []T) Matrix[T] {
 // large enough. Its contents are undefined.
 func (m Matrix[T]) Resized(rows, cols int) Matrix[T] {
 	if cap(m.Data) < rows*cols {
-		return Of(rows, cols, make([]T, rows*cols))
+		return Of(rows, cols, Make[T](rows*cols))
 	}
 	return Of(rows, cols, m.Data)
 }

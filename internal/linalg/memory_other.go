@@ -1,0 +1,7 @@
+//go:build !linux
+
+package linalg
+
+const offersHugePages = false
+
+func adviseHugePages([]byte) {}
