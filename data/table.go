@@ -16,8 +16,9 @@ type Source interface {
 // A Table is an open source. It can be read any number of times, unless it was
 // opened for one reading only.
 type Table interface {
-	// Schema describes the table as far as it is known. It changes only when a
-	// reading ends with ErrRevised, or to add warnings.
+	// Schema describes the table as far as it is known. Its columns change only
+	// when a reading ends with ErrRevised. Ask again after a reading for the
+	// warnings, conventions and count of rows that it found.
 	Schema() *Schema
 	// Parts lists the table's parts in order, for the requested columns alone.
 	// Where parts and blocks begin depends only on the data and the request.
@@ -117,15 +118,4 @@ func (b *Block) Column(k, count int) (numbers []float64, stride int) {
 type Labels struct {
 	Codes  []int32
 	Levels []string
-}
-
-// Options say how to read a file where its contents do not.
-type Options struct {
-	NA        []string // more cells that mean "missing"
-	Decimal   string   // "point" or "comma"
-	DateOrder string   // "dmy" or "mdy"
-	Encoding  string   // such as "windows-1252"; the default is UTF-8, or UTF-16 with a byte order mark
-	Sheet     string   // a workbook's sheet; the default is the first
-	// Once promises that the table is read only once, so that a pipe need not be kept on disk.
-	Once bool
 }
