@@ -58,8 +58,7 @@ func (p *pair) newReading(ctx context.Context, request Request) (*pairReading, e
 		r.fromTerms = append(r.fromTerms, j < width)
 	}
 	r.setters.New = func() any { return &sideSetter{reading: r, targets: r.targets.reader(r.ofTargets)} }
-	if grid, ok := p.targets.(interface{ gridTable() *GridTable }); ok && p.join == nil {
-		r.targets = grid.gridTable()
+	if r.targets = gridOf(p.targets); r.targets != nil && p.join == nil {
 		return r, nil
 	}
 	// Any other table of targets is held in memory, as it cannot be read from the middle.
@@ -85,7 +84,14 @@ func (p *pair) newReading(ctx context.Context, request Request) (*pairReading, e
 	return r, nil
 }
 
-func (t *GridTable) gridTable() *GridTable { return t }
+// gridOf returns the GridTable that a table is, or nil.
+func gridOf(table Table) *GridTable {
+	if file, ok := table.(plainFile); ok {
+		table = file.Table
+	}
+	grid, _ := table.(*GridTable)
+	return grid
+}
 
 // read hands on the blocks of a part of the terms, each with its targets.
 func (r *pairReading) read(part Part, use func(*Block) error) error {

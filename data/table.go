@@ -52,6 +52,7 @@ type Column struct {
 type Schema struct {
 	Name    string // for messages: the path as given
 	Columns []Column
+	Unnamed bool // the source has no names, so the columns are x1, x2, …
 	// Rows is the number of rows if Counted, else an estimate, or 0 if there is none.
 	Rows    int64
 	Counted bool
