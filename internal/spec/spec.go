@@ -9,42 +9,43 @@ import "fmt"
 type Spec struct {
 	// Formula is as in R, such as "y ~ a + log(b)". A bare "y" means "y ~ .".
 	// It may be empty where the data says which columns are the targets.
-	Formula       string
-	Weights       string // the column of row weights
-	NoStandardize bool   // leave the terms in their own units
-	Missing       Missing
-	FullContrasts bool // keep each factor's first level
-	LevelCase     LevelCase
+	Formula       string    `json:"formula,omitzero"`
+	Weights       string    `json:"weights,omitzero"`        // the column of row weights
+	NoStandardize bool      `json:"no_standardize,omitzero"` // leave the terms in their own units
+	Missing       Missing   `json:"missing,omitzero"`
+	FullContrasts bool      `json:"full_contrasts,omitzero"` // keep each factor's first level
+	LevelCase     LevelCase `json:"level_case,omitzero"`
 
 	// Lambda is one value to use or a list to choose from. Without it the search is continuous.
-	Lambda       []float64
-	Select       Rule
-	DF           float64 // if positive, the degrees of freedom that λ must give
-	Bound        float64 // if positive, the bound on ‖β‖², or on ‖β‖₁ for the lasso
-	SharedLambda bool    // one λ for all targets
-	GlmnetScale  bool    // λ is read and reported as glmnet does
-	Folds        Folds
+	Lambda       []float64 `json:"lambda,omitzero"`
+	Select       Rule      `json:"select,omitzero"`
+	DF           float64   `json:"df,omitzero"`            // if positive, the degrees of freedom that λ must give
+	Bound        float64   `json:"bound,omitzero"`         // if positive, the bound on ‖β‖², or on ‖β‖₁ for the lasso
+	SharedLambda bool      `json:"shared_lambda,omitzero"` // one λ for all targets
+	GlmnetScale  bool      `json:"glmnet_scale,omitzero"`  // λ is read and reported as glmnet does
+	Folds        Folds     `json:"folds,omitzero"`
 
 	// L1Ratio is α: 0 (the default) for ridge, 1 for the lasso. A list is searched.
-	L1Ratio        []float64
-	PenaltyFactors []TermValue
-	Lower, Upper   []TermValue // bounds on estimates, in the data's units
-	PenaltyMatrix  *PenaltyMatrix
-	Bands          []Band
+	L1Ratio        []float64      `json:"l1_ratio,omitzero"`
+	PenaltyFactors []TermValue    `json:"penalty_factors,omitzero"`
+	Lower          []TermValue    `json:"lower,omitzero"` // bounds on estimates, in the data's units
+	Upper          []TermValue    `json:"upper,omitzero"`
+	PenaltyMatrix  *PenaltyMatrix `json:"penalty_matrix,omitzero"`
+	Bands          []Band         `json:"bands,omitzero"`
 
-	Family          Family
-	BalancedClasses bool // weight each class inversely to its frequency
-	Kernel          Kernel
+	Family          Family `json:"family,omitzero"`
+	BalancedClasses bool   `json:"balanced_classes,omitzero"` // weight each class inversely to its frequency
+	Kernel          Kernel `json:"kernel,omitzero"`
 
-	Estimator Estimator
-	Size      int // the terms in a best subset; 0 chooses
-	Steps     int // the steps before stopping early; 0 chooses
+	Estimator Estimator `json:"estimator,omitzero"`
+	Size      int       `json:"size,omitzero"`  // the terms in a best subset; 0 chooses
+	Steps     int       `json:"steps,omitzero"` // the steps before stopping early; 0 chooses
 
-	Solver    Solver
-	Inference Inference
-	Seed      uint64
-	Threads   int   // 0 uses every processor; results do not depend on it
-	Memory    int64 // bytes; 0 is what the machine or its cgroup allows
+	Solver    Solver    `json:"solver,omitzero"`
+	Inference Inference `json:"inference,omitzero"`
+	Seed      uint64    `json:"seed,omitzero"`
+	Threads   int       `json:"-"` // 0 uses every processor; results do not depend on it
+	Memory    int64     `json:"-"` // bytes; 0 is what the machine or its cgroup allows
 	// Progress, if not nil, is told of long work: the fraction done, or 0 if that is unknown.
 	// It may be called from several goroutines at once.
 	Progress func(stage string, done float64) `json:"-"`
@@ -89,11 +90,11 @@ const (
 
 // Folds describes cross-validation. Setting any field makes CV the default rule.
 type Folds struct {
-	Count       int    // 0 means 10
-	Column      string // the column that names each row's fold
-	GroupColumn string // the column of groups that are never split
-	TimeOrdered bool   // train on earlier rows and test on later ones
-	OneSE       bool   // take the largest λ within one standard error of the best
+	Count       int    `json:"count,omitzero"`        // 0 means 10
+	Column      string `json:"column,omitzero"`       // the column that names each row's fold
+	GroupColumn string `json:"group_column,omitzero"` // the column of groups that are never split
+	TimeOrdered bool   `json:"time_ordered,omitzero"` // train on earlier rows and test on later ones
+	OneSE       bool   `json:"one_se,omitzero"`       // take the largest λ within one standard error of the best
 }
 
 // A TermValue gives a value to the terms that match a glob. The last match counts.
@@ -105,14 +106,15 @@ type TermValue struct {
 // A PenaltyMatrix is the Γ of the penalty λ‖Γβ‖²: differences of neighbouring
 // terms, or given rows whose columns belong to the named terms.
 type PenaltyMatrix struct {
-	Differences int // 1 or 2; 0 uses Terms and Rows
-	Terms       []string
-	Rows        [][]float64
+	Differences int         `json:"differences,omitzero"` // 1 or 2; 0 uses Terms and Rows
+	Terms       []string    `json:"terms,omitzero"`
+	Rows        [][]float64 `json:"rows,omitzero"`
 }
 
 // A Band is a group of terms with a λ of its own.
 type Band struct {
-	Name, Glob string
+	Name string `json:"name,omitzero"`
+	Glob string `json:"glob,omitzero"`
 }
 
 // Family is the distribution of the target. The default is Gaussian for
@@ -136,14 +138,14 @@ func (f Family) IsGLM() bool { return f == Binomial || f == Multinomial || f == 
 
 // Kernel describes kernel ridge regression. Each list is searched.
 type Kernel struct {
-	Kind        KernelKind
-	Gamma       []float64 // searched for if empty
-	Degree      []float64 // 3 if empty
-	Coef0       []float64 // 1 if empty
-	Nu          []float64 // 1.5 if empty
-	LengthScale []float64 // searched for if empty
-	Approx      Approx
-	Features    int // of an approximation; 0 means 1,000
+	Kind        KernelKind `json:"kind,omitzero"`
+	Gamma       []float64  `json:"gamma,omitzero"`        // searched for if empty
+	Degree      []float64  `json:"degree,omitzero"`       // 3 if empty
+	Coef0       []float64  `json:"coef0,omitzero"`        // 1 if empty
+	Nu          []float64  `json:"nu,omitzero"`           // 1.5 if empty
+	LengthScale []float64  `json:"length_scale,omitzero"` // searched for if empty
+	Approx      Approx     `json:"approx,omitzero"`
+	Features    int        `json:"features,omitzero"` // of an approximation; 0 means 1,000
 }
 
 // KernelKind names a kernel, defined as in scikit-learn.
