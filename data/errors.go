@@ -1,6 +1,8 @@
 package data
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -32,4 +34,16 @@ func (e *Error) Error() string {
 		b.WriteString("; " + e.Remedy)
 	}
 	return b.String()
+}
+
+// InFile states err as a fault of the named file, unless it is nil, names a file
+// already or is a cancellation.
+func InFile(name string, err error) error {
+	if named, ok := errors.AsType[*Error](err); ok {
+		return named
+	}
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return &Error{File: name, Cause: err.Error()}
 }

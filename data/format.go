@@ -20,6 +20,8 @@ type Format struct {
 	// Open reads the schema. The input stays open until the table has been
 	// closed, and the table does not close it.
 	Open func(ctx context.Context, input *Input) (Table, error)
+	// NewWriter begins a table in this format. It is nil for one that is only read.
+	NewWriter func(output Output) (Writer, error)
 }
 
 // textExtension names the format of a file that nothing else claims.

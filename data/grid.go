@@ -42,8 +42,8 @@ func NewGridTable(schema Schema, grid Grid, vectors ...Vector) *GridTable {
 		t.schema.Rows = int64(vectors[0].rows())
 	}
 	t.schema.Counted = true
-	if t.schema.Columns == nil {
-		t.schema.Columns, t.schema.Unnamed = numbered("x", t.width), grid != nil
+	if t.schema.Columns == nil && grid != nil {
+		t.schema.Columns, t.schema.Unnamed = numbered("x", t.width), len(vectors) == 0
 	}
 	for _, vector := range vectors {
 		t.schema.Columns = append(t.schema.Columns, vector.column)

@@ -1,0 +1,104 @@
+package data
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+// A Writer writes a table as its rows arrive.
+type Writer interface {
+	// NewBatch returns an empty batch of rows. It is not called concurrently.
+	NewBatch() Batch
+	// Close ends the table. It does not close the stream that was written to.
+	Close() error
+}
+
+// A Batch gathers consecutive rows on their way to a Writer, and may be reused.
+type Batch interface {
+	// Add takes in a block whose Texts are the Text columns and whose Numbers
+	// are the others, in order and with no Tail. Different batches may add at the same time.
+	Add(*Block) error
+	// Flush writes the batch's rows and empties it. Only one batch may flush at a time.
+	Flush() error
+}
+
+// An Output is a table to be written.
+type Output struct {
+	Name      string    // for messages
+	Extension string    // in lower case, with the dot
+	Stream    io.Writer // a .npy array needs an io.WriterAt too
+	Columns   []Column  // each a Number or Text
+}
+
+// Places returns where a block holds each column: its index among the block's
+// Texts, or among its Numbers.
+func (o Output) Places() []int {
+	places, counts := make([]int, len(o.Columns)), map[bool]int{}
+	for j, column := range o.Columns {
+		places[j] = counts[column.Kind == Text]
+		counts[column.Kind == Text]++
+	}
+	return places
+}
+
+// WriterFor returns the function that begins a table in the format of a path's
+// extension, which is CSV if it has none. Text may be compressed, as in .csv.gz.
+func WriterFor(path string) (func(stream io.Writer, columns []Column) (Writer, error), error) {
+	extension, last := cmp.Or(extensionOf(path), textExtension), strings.ToLower(filepath.Ext(path))
+	format, _ := formatWithExtension(extension)
+	compressed := last == ".gz" || last == ".zst"
+	if format.NewWriter == nil || compressed && !slices.Contains(format.Extensions, textExtension) {
+		return nil, fmt.Errorf("cannot write a table as %s; the name must end in %s", filepath.Base(path), writable())
+	}
+	return func(stream io.Writer, columns []Column) (Writer, error) {
+		output := Output{Name: cmp.Or(path, "standard output"), Extension: extension, Stream: stream, Columns: columns}
+		if compressed {
+			return compress(output, last, format)
+		}
+		return format.NewWriter(output)
+	}, nil
+}
+
+// writable lists an extension of each format that can be written.
+func writable() string {
+	registry.RLock()
+	defer registry.RUnlock()
+	var extensions []string
+	for _, format := range registry.formats {
+		if format.NewWriter != nil {
+			extensions = append(extensions, format.Extensions[0])
+		}
+	}
+	slices.Sort(extensions)
+	return "one of " + strings.Join(extensions, ", ")
+}
+
+func compress(output Output, extension string, format Format) (_ Writer, err error) {
+	var compressor io.WriteCloser
+	if extension == ".gz" {
+		compressor = gzip.NewWriter(output.Stream)
+	} else if compressor, err = zstd.NewWriter(output.Stream); err != nil {
+		return nil, err
+	}
+	output.Stream = compressor
+	writer, err := format.NewWriter(output)
+	if err != nil {
+		return nil, err
+	}
+	return compressedWriter{writer, compressor}, nil
+}
+
+type compressedWriter struct {
+	Writer
+	compressor io.Closer
+}
+
+func (w compressedWriter) Close() error { return errors.Join(w.Writer.Close(), w.compressor.Close()) }
