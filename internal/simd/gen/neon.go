@@ -1,0 +1,5 @@
+package main
+
+type assembler struct{}
+
+func writeNEON(string) {}

@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package simd
+
+var setNames = [...]string{"portable"}
+
+func detect() instructionSet { return portable }
