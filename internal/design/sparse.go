@@ -1,0 +1,308 @@
+package design
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/linalg"
+	"github.com/ridge/ridge/internal/simd"
+	"github.com/ridge/ridge/internal/team"
+)
+
+// Sparse returns the Matrix that x holds, which it shares.
+func Sparse(x *data.Sparse) Matrix {
+	return newSparse(x.Rows, x.Columns, x.Starts, x.Indices, x.Values)
+}
+
+// sparse is a matrix in compressed rows, laid out as data.Sparse is.
+type sparse struct {
+	rows, terms int
+	starts      []int64
+	indices     []int32
+	values      []float64
+	// Both are computed when first asked for.
+	counts     func() []int   // the entries in each column
+	transposed func() *sparse // for reading by column
+}
+
+func newSparse(rows, terms int, starts []int64, indices []int32, values []float64) *sparse {
+	s := &sparse{rows: rows, terms: terms, starts: starts, indices: indices, values: values}
+	s.counts, s.transposed = sync.OnceValue(s.countColumns), sync.OnceValue(s.transpose)
+	return s
+}
+
+func (s *sparse) Dims() (rows, terms int) { return s.rows, s.terms }
+
+func (*sparse) Storage() Storage { return SparseStorage }
+
+func (s *sparse) row(i int) (indices []int32, values []float64) {
+	first, end := s.starts[i], s.starts[i+1]
+	return s.indices[first:end], s.values[first:end]
+}
+
+func (s *sparse) entries() int { return int(s.starts[s.rows] - s.starts[0]) }
+
+// runRows returns how many rows are worth handing to a worker that then has a number to add for each term.
+func (s *sparse) runRows() int {
+	return max(1<<15, 16*s.terms) * s.rows / (s.entries() + s.rows + 1)
+}
+
+func (s *sparse) countColumns() []int {
+	counts := make([]int, s.terms)
+	for _, j := range s.indices[s.starts[0]:s.starts[s.rows]] {
+		counts[j]++
+	}
+	return counts
+}
+
+func (s *sparse) transpose() *sparse {
+	starts := make([]int64, s.terms+1)
+	for j, count := range s.counts() {
+		starts[j+1] = starts[j] + int64(count)
+	}
+	next := slices.Clone(starts)
+	rows, values := linalg.Make[int32](s.entries()), linalg.Make[float64](s.entries())
+	for i := range s.rows {
+		indices, numbers := s.row(i)
+		for k, j := range indices {
+			rows[next[j]], values[next[j]] = int32(i), numbers[k]
+			next[j]++
+		}
+	}
+	return newSparse(s.terms, s.rows, starts, rows, values)
+}
+
+// rebuilt returns a matrix with the same terms, whose rows appendRow gives. It asks for each row twice.
+func (s *sparse) rebuilt(t team.Team, rows int, appendRow func(i int, indices []int32, values []float64) ([]int32, []float64)) *sparse {
+	const run = 1 << 10
+	starts := make([]int64, rows+1)
+	inRuns(t, rows, run, func(first, count int) {
+		var indices []int32
+		var values []float64
+		for i := first; i < first+count; i++ {
+			indices, values = appendRow(i, indices[:0], values[:0])
+			starts[i+1] = int64(len(indices))
+		}
+	})
+	for i := range rows {
+		starts[i+1] += starts[i]
+	}
+	indices, values := linalg.Make[int32](int(starts[rows])), linalg.Make[float64](int(starts[rows]))
+	inRuns(t, rows, run, func(first, count int) {
+		for i := first; i < first+count; i++ {
+			appendRow(i, indices[:starts[i]], values[:starts[i]])
+		}
+	})
+	return newSparse(rows, s.terms, starts, indices, values)
+}
+
+func (s *sparse) Mul(t team.Team, coefficients, out linalg.Dense) {
+	for k := range coefficients.Rows {
+		beta, fitted := coefficients.Row(k), out.Row(k)
+		inRuns(t, s.rows, max(1<<15*s.rows/(s.entries()+s.rows+1), 1), func(first, count int) {
+			for i := first; i < first+count; i++ {
+				indices, values := s.row(i)
+				fitted[i] = gatherDot(indices, values, beta)
+			}
+		})
+	}
+}
+
+func (s *sparse) MulT(t team.Team, residuals, out linalg.Dense) {
+	for k := range residuals.Rows {
+		residual := residuals.Row(k)
+		sumOfRuns(t, s.rows, s.runRows(), out.Row(k), func(first, count int, sum []float64) {
+			for i := first; i < first+count; i++ {
+				indices, values := s.row(i)
+				scatterAxpy(residual[i], indices, values, sum)
+			}
+		})
+	}
+}
+
+// gatherDot returns Σ valuesₖ·x[indicesₖ].
+func gatherDot(indices []int32, values, x []float64) float64 {
+	values = values[:len(indices)]
+	var sum float64
+	for k, j := range indices {
+		sum += values[k] * x[j]
+	}
+	return sum
+}
+
+// scatterAxpy adds alpha·valuesₖ to y[indicesₖ].
+func scatterAxpy(alpha float64, indices []int32, values, y []float64) {
+	values = values[:len(indices)]
+	for k, j := range indices {
+		y[j] += alpha * values[k]
+	}
+}
+
+// expand writes row i, zeros and all, to out.
+func (s *sparse) expand(i int, out []float64) {
+	clear(out)
+	indices, values := s.row(i)
+	for k, j := range indices {
+		out[j] = values[k]
+	}
+}
+
+func (s *sparse) Columns(terms []int, out linalg.Dense) {
+	for k, j := range terms {
+		s.transposed().expand(j, out.Row(k))
+	}
+}
+
+func (s *sparse) Rows(first, count int, scratch linalg.Dense) linalg.Dense {
+	for k := range count {
+		s.expand(first+k, scratch.Row(k))
+	}
+	return scratch
+}
+
+func (s *sparse) Subset(t team.Team, rows []int) Matrix {
+	return s.rebuilt(t, len(rows), func(k int, indices []int32, values []float64) ([]int32, []float64) {
+		from, numbers := s.row(rows[k])
+		return append(indices, from...), append(values, numbers...)
+	})
+}
+
+// Spread measures from a row of the data and then from the mean, as for dense
+// terms. The zeros of a term count as one value with the weight that is left.
+func (s *sparse) Spread(t team.Team, w []float64) (mean, squares []float64) {
+	mean, squares = make([]float64, s.terms), make([]float64, s.terms)
+	total, used := totalWeight(w, s.rows), float64(s.rows)
+	if total == 0 {
+		return mean, squares
+	}
+	for _, weight := range w {
+		if weight == 0 {
+			used--
+		}
+	}
+	s.expand(max(slices.IndexFunc(w, func(w float64) bool { return w > 0 }), 0), mean)
+	sums := make([]float64, deviationSums*s.terms)
+	for again := range 2 {
+		s.sumDeviations(t, w, mean, sums)
+		for j := range mean {
+			count, weight, sum, square := sums[4*j], sums[4*j+1], sums[4*j+2], sums[4*j+3]
+			if count < used {
+				zeros := max(total-weight, 0)
+				sum, square = sum-zeros*mean[j], square+zeros*mean[j]*mean[j]
+			}
+			if squares[j] = square; again == 0 {
+				mean[j] += sum / total
+			}
+		}
+	}
+	return mean, squares
+}
+
+// deviationSums is how many numbers sumDeviations gives for a term.
+const deviationSums = 4
+
+// sumDeviations gives, over each term's entries of positive weight, their
+// number, Σw, Σw(x − origin) and Σw(x − origin)².
+func (s *sparse) sumDeviations(t team.Team, w, origin, sums []float64) {
+	sumOfRuns(t, s.rows, deviationSums*s.runRows(), sums, func(first, count int, sums []float64) {
+		for i := first; i < first+count; i++ {
+			weight := weightOf(w, i)
+			if weight == 0 {
+				continue
+			}
+			indices, values := s.row(i)
+			for k, j := range indices {
+				sum, d := (*[deviationSums]float64)(sums[deviationSums*int(j):]), values[k]-origin[j]
+				sum[0]++
+				sum[1] += weight
+				sum[2] += weight * d
+				sum[3] += weight * d * d
+			}
+		}
+	})
+}
+
+func (s *sparse) Gram(t team.Team, centre, factor []float64) linalg.Dense {
+	return gramOf(t, s, centre, factor)
+}
+
+// denseShare is the share of a row or column above which its outer product is quicker in dense arithmetic.
+const denseShare = 1.0 / 8
+
+// addGram treats the common terms as dense. For the rest, with S their scaled
+// columns and c their scaled centres, ZZᵀ = SSᵀ − Sc·1ᵀ − 1·(Sc)ᵀ + cᵀc.
+func (s *sparse) addGram(t team.Team, centre, factor []float64, gram linalg.Dense) {
+	var common []int
+	rare, c := slices.Clone(factor), make([]float64, s.terms)
+	for _, j := range scaledTerms(factor) {
+		if float64(s.counts()[j]) > denseShare*float64(s.rows) {
+			common, rare[j] = append(common, j), 0
+		}
+	}
+	addColumnsToGram(t, s, common, centre, factor, gram)
+
+	simd.MulElem(c, centre, rare)
+	half := simd.SumSquares(c) / 2
+	simd.MulElem(c, c, rare)
+	edge := make([]float64, s.rows)
+	s.Mul(t, linalg.Of(1, s.terms, c), linalg.Of(1, s.rows, edge))
+	byColumn := s.transposed()
+	t.Each(s.rows, func(_, i int) {
+		out := gram.Row(i)[:i+1]
+		indices, values := s.row(i)
+		for k, j := range indices {
+			if f := rare[j]; f != 0 {
+				byColumn.addLeading(int(j), values[k]*f*f, out)
+			}
+		}
+		for k := range out {
+			out[k] += (half - edge[i]) + (half - edge[k])
+		}
+	})
+}
+
+// addLeading adds alpha times the first len(out) columns of row i to out.
+func (s *sparse) addLeading(i int, alpha float64, out []float64) {
+	indices, values := s.row(i)
+	for k, j := range indices {
+		if int(j) >= len(out) {
+			return
+		}
+		out[j] += alpha * values[k]
+	}
+}
+
+// Cross uses ZᵀWZ = XᵀWX − c·mᵀ − m·cᵀ with m = XᵀW1 − c·Σw/2, once the nearly full columns are centred.
+func (s *sparse) Cross(t team.Team, centre, w []float64) linalg.Dense {
+	var pairs float64
+	for i := range s.rows {
+		length := float64(s.starts[i+1] - s.starts[i])
+		pairs += length * length
+	}
+	if width := denseShare * float64(s.terms); pairs > width*width*float64(s.rows) {
+		return crossByRows(t, s, centre, w)
+	}
+	y, c := s.centred(t, centre)
+	byRow := y.(*sparse)
+	byColumn, cross := byRow.transposed(), linalg.New(s.terms, s.terms)
+	m := make([]float64, s.terms)
+	t.Each(s.terms, func(_, j int) {
+		rows, values := byColumn.row(j)
+		var sum float64
+		for k, i := range rows {
+			weighted := values[k] * weightOf(w, int(i))
+			sum += weighted
+			byRow.addLeading(int(i), weighted, cross.Row(j)[:j+1])
+		}
+		m[j] = sum
+	})
+	simd.Axpy(-totalWeight(w, s.rows)/2, c, m)
+	t.Each(s.terms, func(_, j int) {
+		out := cross.Row(j)[:j+1]
+		simd.Axpy(-c[j], m[:j+1], out)
+		simd.Axpy(-m[j], c[:j+1], out)
+	})
+	linalg.Mirror(t, cross)
+	return cross
+}
