@@ -325,3 +325,15 @@ func TestCross(t *testing.T) {
 		}
 	})
 }
+
+func TestNormalMul(t *testing.T) {
+	eachExample(t, func(t *testing.T, rng *rand.Rand, e example) {
+		rows, terms := e.x.Dims()
+		v, w, fitted, out := normal(rng, 1, terms), someWeights(rng, rows), dirty(1, rows), dirty(1, terms)
+		sum := NormalMul(workers(2), e.x, w, v.Row(0), 0.5, fitted.Row(0), out.Row(0))
+		weighted := filled(1, rows, func(_, i int) float64 { return fitted.At(0, i) * w[i] })
+		checkProduct(t, "out", out, weighted, transposed(e.want), 1e-14)
+		checkProduct(t, "sum", linalg.Of(1, 1, []float64{sum}), fitted, linalg.Of(1, rows, w), 1e-14)
+		checkProduct(t, "fitted", filled(1, rows, func(_, i int) float64 { return fitted.At(0, i) + 0.5 }), v, e.want, 1e-14)
+	})
+}

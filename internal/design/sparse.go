@@ -38,7 +38,8 @@ func (*sparse) Storage() Storage { return SparseStorage }
 
 func (s *sparse) row(i int) (indices []int32, values []float64) {
 	first, end := s.starts[i], s.starts[i+1]
-	return s.indices[first:end], s.values[first:end]
+	indices = s.indices[first:end]
+	return indices, s.values[first:][:len(indices)]
 }
 
 func (s *sparse) entries() int { return int(s.starts[s.rows] - s.starts[0]) }
@@ -101,10 +102,8 @@ func (s *sparse) Mul(t team.Team, coefficients, out linalg.Dense) {
 	for k := range coefficients.Rows {
 		beta, fitted := coefficients.Row(k), out.Row(k)
 		inRuns(t, s.rows, max(1<<15*s.rows/(s.entries()+s.rows+1), 1), func(first, count int) {
-			for i := first; i < first+count; i++ {
-				indices, values := s.row(i)
-				fitted[i] = gatherDot(indices, values, beta)
-			}
+			clear(fitted[first : first+count])
+			s.addMul(first, beta, fitted[first:first+count])
 		})
 	}
 }
@@ -113,29 +112,8 @@ func (s *sparse) MulT(t team.Team, residuals, out linalg.Dense) {
 	for k := range residuals.Rows {
 		residual := residuals.Row(k)
 		sumOfRuns(t, s.rows, s.runRows(), out.Row(k), func(first, count int, sum []float64) {
-			for i := first; i < first+count; i++ {
-				indices, values := s.row(i)
-				scatterAxpy(residual[i], indices, values, sum)
-			}
+			s.addMulT(first, residual[first:first+count], sum)
 		})
-	}
-}
-
-// gatherDot returns Σ valuesₖ·x[indicesₖ].
-func gatherDot(indices []int32, values, x []float64) float64 {
-	values = values[:len(indices)]
-	var sum float64
-	for k, j := range indices {
-		sum += values[k] * x[j]
-	}
-	return sum
-}
-
-// scatterAxpy adds alpha·valuesₖ to y[indicesₖ].
-func scatterAxpy(alpha float64, indices []int32, values, y []float64) {
-	values = values[:len(indices)]
-	for k, j := range indices {
-		y[j] += alpha * values[k]
 	}
 }
 
