@@ -18,6 +18,15 @@ func Write(w io.Writer, values []float64, shape ...int) error {
 	if _, err := w.Write(FloatHeader(shape...)); err != nil {
 		return err
 	}
+	return WriteFloats(w, values)
+}
+
+// WriteFloats writes elements of the type that FloatHeader declares.
+func WriteFloats(w io.Writer, values []float64) error {
+	if !bigEndianHost {
+		_, err := w.Write(Memory(values))
+		return err
+	}
 	var raw []byte
 	for run := range slices.Chunk(values, chunk) {
 		raw = raw[:0]

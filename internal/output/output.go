@@ -93,6 +93,12 @@ func (f *File) Write(p []byte) (int, error) {
 	return n, f.failed(err)
 }
 
+// WriteAt changes what was written already, which a pipe cannot do.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	n, err := f.file.WriteAt(p, offset)
+	return n, f.failed(err)
+}
+
 // Commit puts the file in its place.
 func (f *File) Commit() error {
 	err := f.file.Close()

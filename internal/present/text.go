@@ -128,3 +128,10 @@ func (f *figures) add(name string, value float64) {
 }
 
 func (f figures) String() string { return strings.Join(f, ", ") }
+
+// Paragraph returns text as wrap writes it.
+func Paragraph(lead, text string) string {
+	var p page
+	p.wrap(lead, text)
+	return p.String()
+}
