@@ -142,19 +142,24 @@ func (c *Calls) Mul(t team.Team, coefficients, out linalg.Dense) {
 	}
 	for k := range out.Rows {
 		beta := coefficients.Row(k)
-		sumOfRuns(t, len(beta), c.runVariants(), out.Row(k), func(first, count int, sum []float64) {
-			adder := callAdder{calls: c, sum: sum}
-			for j := first; j < first+count; j++ {
-				if beta[j] != 0 {
-					adder.add(j, c.standardised(j, 0, beta[j]))
-				}
-			}
-			adder.flush()
-		})
+		c.sumVariants(t, out.Row(k), func(j int) [4]float64 { return c.standardised(j, 0, beta[j]) })
 	}
 }
 
-// A callAdder adds variants to a sum over the leading rows, several at a time.
+// sumVariants sets each row's sum to the total, over the variants, of the value that its code is given.
+func (c *Calls) sumVariants(t team.Team, sum []float64, valuesOf func(j int) [4]float64) {
+	sumOfRuns(t, len(c.starts), c.runVariants(), sum, func(first, count int, sum []float64) {
+		adder := callAdder{calls: c, sum: sum}
+		for j := first; j < first+count; j++ {
+			if values := valuesOf(j); values != [4]float64{} {
+				adder.add(j, values)
+			}
+		}
+		adder.flush()
+	})
+}
+
+// A callAdder adds variants to a sum for each row, several at a time.
 type callAdder struct {
 	calls   *Calls
 	sum     []float64
@@ -295,13 +300,4 @@ func (c *Calls) weighCodes(j int, w []float64) [4]float64 {
 // Cross implements Matrix.
 func (c *Calls) Cross(t team.Team, centre, w []float64) linalg.Dense {
 	return crossByRows(t, c, centre, w)
-}
-
-// Gram implements Matrix.
-func (c *Calls) Gram(t team.Team, centre, factor []float64) linalg.Dense {
-	return gramOf(t, c, centre, factor)
-}
-
-func (c *Calls) addGram(t team.Team, centre, factor []float64, gram linalg.Dense) {
-	addColumnsToGram(t, c, scaledTerms(factor), centre, factor, gram)
 }
