@@ -18,22 +18,31 @@ const (
 	weightTolerance = 0x1p-42
 	// groupSize is how many terms a group must have, on average, to be worth its conversion from integers.
 	groupSize = 160
+	// weightRange is the largest ratio between weights that share a group. The smaller is reached by cancellation.
+	weightRange = 64
 )
 
 // layerWeights writes the weight of each of the terms as a sum of weights that
 // it shares with many others. It returns the groups, and replaces each weight by that sum.
-//
-// A layer sorts what is left of the weights, cuts it into a few narrow groups,
-// and takes each group's midpoint away from its members. That shrinks what is
-// left by about the number of groups. Equal weights take one layer.
 func layerWeights(terms []int, weights []float64) []weightGroup {
-	pending := make([]remainder, len(terms))
+	all := make([]remainder, len(terms))
 	for k, j := range terms {
-		pending[k] = remainder{j, weights[j]}
+		all[k] = remainder{j, weights[j]}
 	}
+	sortRemainders(all)
 	var groups []weightGroup
-	for len(pending) > 0 {
-		slices.SortFunc(pending, func(a, b remainder) int { return cmp.Compare(a.left, b.left) })
+	for len(all) > 0 {
+		alike := within(all, (weightRange-1)*all[0].left)
+		groups, all = appendLayers(groups, all[:alike], weights), all[alike:]
+	}
+	return groups
+}
+
+// appendLayers uses up some sorted remainders. A layer cuts them into a few
+// narrow groups and takes each group's midpoint away from its members, which
+// shrinks them by about the number of groups. Equal weights take one layer.
+func appendLayers(groups []weightGroup, pending []remainder, weights []float64) []weightGroup {
+	for ; len(pending) > 0; sortRemainders(pending) {
 		width := narrowestWidth(pending, max(len(pending)/groupSize, 16))
 		for rest := pending; len(rest) > 0; {
 			members := rest[:within(rest, width)]
@@ -59,6 +68,10 @@ func layerWeights(terms []int, weights []float64) []weightGroup {
 type remainder struct {
 	term int
 	left float64
+}
+
+func sortRemainders(all []remainder) {
+	slices.SortFunc(all, func(a, b remainder) int { return cmp.Compare(a.left, b.left) })
 }
 
 // within returns how many of the sorted remainders lie within width of the first.
