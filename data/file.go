@@ -80,6 +80,9 @@ func openTable(ctx context.Context, input *Input) (Table, error) {
 	if err := input.Options.checkFormat(input.Name, format); err != nil {
 		return nil, err
 	}
+	if format.Takes&OptionNA != 0 {
+		input.Options.NA = slices.Concat(input.Options.NA, input.Options.FallbackNA)
+	}
 	return format.Open(ctx, input)
 }
 

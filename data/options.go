@@ -13,6 +13,8 @@ type Options struct {
 	// ambiguous. Unlike Decimal and DateOrder they yield to what the file shows,
 	// and any format accepts them. Predictions pass those of the training data.
 	FallbackDecimal, FallbackDateOrder string
+	// FallbackNA adds to NA in the formats that take it, and any format accepts it.
+	FallbackNA []string
 	// Once promises that the table is read only once, so that a pipe need not be kept on disk.
 	Once bool
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ridge/ridge/internal/archive"
+	"github.com/ridge/ridge/internal/family"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/result"
 	"github.com/ridge/ridge/internal/spec"
@@ -64,7 +65,7 @@ func (m *Model) Write(out io.Writer) error {
 		}
 	}
 	w.Dense(curvesArray, linalg.Of(len(points)/pointValues, pointValues, points))
-	if m.Calibration != nil {
+	if len(m.Calibration) > 0 {
 		w.Vector(calibrationArray, m.Calibration)
 	}
 	if m.Posterior != nil {
@@ -98,6 +99,9 @@ func Read(file io.ReaderAt, size int64) (*Model, error) {
 	if r.Has(calibrationArray) {
 		m.Calibration = r.Vector(calibrationArray, archive.Any)
 	}
+	if !family.ValidCalibration(m.Summary.Family, m.Calibration, len(saved.Fits)) {
+		r.Fail(errors.New("its calibration does not suit its family"))
+	}
 	if r.Has(centreArray) {
 		m.Posterior = readPosterior(r, len(saved.Fits), m.Encoding.Right.Width())
 	}
@@ -115,9 +119,9 @@ func (m *Model) checkManifest() error {
 	if err := m.Encoding.Validate(); err != nil {
 		return err
 	}
-	family, fits, classes := m.Summary.Family, len(m.Summary.Fits), len(m.Encoding.Classes)
+	fits, classes := len(m.Summary.Fits), len(m.Encoding.Classes)
 	var suits bool
-	switch family {
+	switch m.Summary.Family {
 	case spec.Gaussian, spec.Poisson:
 		suits = classes == 0 && fits > 0 && fits == m.Encoding.Left.Width()
 	case spec.Binomial:
@@ -125,7 +129,7 @@ func (m *Model) checkManifest() error {
 	case spec.Multinomial, spec.Classifier:
 		suits = classes >= 2 && fits == classes || classes == 2 && fits == 1
 	default:
-		return fmt.Errorf("its family %.40q is unknown", family)
+		return fmt.Errorf("its family %.40q is unknown", m.Summary.Family)
 	}
 	if !suits {
 		return fmt.Errorf("its %d fits do not suit its targets", fits)

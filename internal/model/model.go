@@ -40,7 +40,7 @@ type Reading struct {
 // ReadOptions returns the options that read new data by the conventions of the
 // training data, where the new data does not show its own.
 func (m *Model) ReadOptions() data.Options {
-	return data.Options{FallbackDecimal: m.Encoding.Decimal, FallbackDateOrder: m.Encoding.DateOrder}
+	return data.Options{FallbackNA: m.Reading.NA, FallbackDecimal: m.Encoding.Decimal, FallbackDateOrder: m.Encoding.DateOrder}
 }
 
 // terms returns the names that a linear model's summary lists.

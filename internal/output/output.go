@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,7 +18,12 @@ type File struct {
 	path   string // as given, for messages
 	file   *os.File
 	target string // where file goes on Commit; empty if it is written directly
+	lent   bool   // file belongs to the caller, and stays open
+	replay replay // of a file that is written directly
 }
+
+// Stream returns an output that writes directly to an open file, and never closes it.
+func Stream(name string, file *os.File) *File { return &File{path: name, file: file, lent: true} }
 
 // Create starts an output, failing at once if it could not be written. A file
 // that is replaced passes on its permissions, and a link keeps pointing to it.
@@ -60,7 +66,7 @@ func isDescriptor(path string) bool {
 }
 
 func (f *File) openTemporary(permissions fs.FileMode) (err error) {
-	if f.target, err = Resolve(f.path); err != nil {
+	if f.target, err = resolve(f.path); err != nil {
 		return err
 	}
 	name := filepath.Join(filepath.Dir(f.target), ".ridge-"+rand.Text()[:12]+".tmp")
@@ -68,8 +74,8 @@ func (f *File) openTemporary(permissions fs.FileMode) (err error) {
 	return err
 }
 
-// Resolve returns the absolute path that writing to path would change, following links even to a file that is not there yet.
-func Resolve(path string) (string, error) {
+// resolve returns the absolute path that writing to path would change, following links even to a file that is not there yet.
+func resolve(path string) (string, error) {
 	const mostLinks = 40
 	for range mostLinks {
 		folder, name := filepath.Split(path)
@@ -89,9 +95,36 @@ func Resolve(path string) (string, error) {
 }
 
 func (f *File) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	return n, f.failed(err)
+	fresh, err := p, error(nil)
+	if f.target == "" {
+		fresh, err = f.replay.fresh(p)
+	}
+	if err == nil {
+		_, err = f.file.Write(fresh)
+	}
+	if err != nil {
+		return 0, f.failed(err)
+	}
+	return len(p), nil
 }
+
+// Rewind starts the output again. If it is written directly, what follows must repeat what was written before.
+func (f *File) Rewind() error {
+	if f.target == "" {
+		f.replay.repeated = digest{}
+		return nil
+	}
+	if size, err := f.file.Seek(0, io.SeekCurrent); err != nil || size == 0 {
+		return f.failed(err)
+	}
+	if _, err := f.file.Seek(0, io.SeekStart); err != nil {
+		return f.failed(err)
+	}
+	return f.failed(f.file.Truncate(0))
+}
+
+// Replaces reports whether two outputs would be put in one place.
+func (f *File) Replaces(other *File) bool { return f.target != "" && f.target == other.target }
 
 // WriteAt changes what was written already, which a pipe cannot do.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
@@ -101,6 +134,12 @@ func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 
 // Commit puts the file in its place.
 func (f *File) Commit() error {
+	if f.replay.repeated != f.replay.sent {
+		return f.failed(errChanged)
+	}
+	if f.lent {
+		return nil
+	}
 	err := f.file.Close()
 	if err == nil && f.target != "" {
 		err = os.Rename(f.file.Name(), f.target)
@@ -111,7 +150,9 @@ func (f *File) Commit() error {
 // Discard removes what was written, unless it was committed. It may be called during a Write.
 func (f *File) Discard() {
 	// There is nothing more to be done about a failure, and after Commit both fail harmlessly.
-	_ = f.file.Close()
+	if !f.lent {
+		_ = f.file.Close()
+	}
 	if f.target != "" {
 		_ = os.Remove(f.file.Name())
 	}

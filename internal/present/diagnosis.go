@@ -15,7 +15,7 @@ func Diagnosis(d *result.Diagnosis) string {
 	p.spectrum(d)
 
 	var rules []spec.Rule
-	for _, rule := range result.Rules {
+	for _, rule := range spec.Rules {
 		if _, ok := d.Lambdas[rule]; ok {
 			rules = append(rules, rule)
 		}

@@ -8,9 +8,6 @@ import (
 	"github.com/ridge/ridge/internal/spec"
 )
 
-// Rules lists the rules in the order that they are shown.
-var Rules = []spec.Rule{spec.REML, spec.LOO, spec.CV, spec.GCV, spec.AIC, spec.BIC, spec.Cp, spec.HKB, spec.LW}
-
 // WriteJSON writes what "ridge fit --json" prints.
 func (s *Summary) WriteJSON(out io.Writer) error {
 	return writeJSON(out, func(w *jsonWriter) {
@@ -61,7 +58,7 @@ func (w *jsonWriter) settings(settings []Setting) {
 // byRule writes an object with the rules that have a value, and null for any other that is always listed.
 func (w *jsonWriter) byRule(values map[spec.Rule]float64, always ...spec.Rule) {
 	w.object(func() {
-		for _, rule := range Rules {
+		for _, rule := range spec.Rules {
 			if value, ok := values[rule]; ok {
 				w.key(string(rule)).number(value)
 			} else if slices.Contains(always, rule) {

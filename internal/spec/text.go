@@ -7,10 +7,11 @@ import (
 	"strings"
 )
 
+// String returns GLOB=VALUE.
+func (v TermValue) String() string { return v.Glob + "=" + strconv.FormatFloat(v.Value, 'g', -1, 64) }
+
 // MarshalText returns GLOB=VALUE, which unlike a JSON number can hold an infinite bound.
-func (v TermValue) MarshalText() ([]byte, error) {
-	return strconv.AppendFloat([]byte(v.Glob+"="), v.Value, 'g', -1, 64), nil
-}
+func (v TermValue) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
 // UnmarshalText reads GLOB=VALUE. The glob may itself hold "=".
 func (v *TermValue) UnmarshalText(text []byte) error {
