@@ -115,6 +115,9 @@ func (p *Problem) Selection() string {
 	}
 }
 
+// DefaultRule reports whether the user left the rule for λ to the planner.
+func (p *Problem) DefaultRule() bool { return p.defaultRule }
+
 // NewFit returns a fit of a target in which every number is still undefined.
 func (p *Problem) NewFit(target int) result.Fit {
 	nan := math.NaN()
