@@ -85,6 +85,8 @@ type Variable struct {
 	Degree      int          `json:"degree,omitempty"`
 	Polynomials *Polynomials `json:"polynomials,omitempty"`
 	Spline      *Spline      `json:"spline,omitempty"`
+
+	knots int // the size asked of a spline that has not been learned
 }
 
 // A Smooth is the terms of one s(). The first is linear and unpenalised. The

@@ -3,8 +3,6 @@ package formula
 import (
 	"iter"
 	"math"
-
-	"github.com/ridge/ridge/internal/linalg"
 )
 
 // Op is an operation on numbers.
@@ -101,58 +99,6 @@ func (x *Expr) leaves(visit func(*Expr) bool) bool {
 		}
 	}
 	return x.Op != Input || visit(x)
-}
-
-// A calculator evaluates expressions a column at a time.
-type calculator struct {
-	where []int       // the column of the numbers that holds each input
-	stack [][]float64 // one buffer for each depth
-}
-
-// evaluate returns x for each row. The result lasts until the next call.
-func (c *calculator) evaluate(x *Expr, numbers linalg.Dense) []float64 {
-	return c.evaluateAt(0, x, numbers)
-}
-
-func (c *calculator) evaluateAt(depth int, x *Expr, numbers linalg.Dense) []float64 {
-	if len(x.Args) > 0 {
-		out := c.evaluateAt(depth, x.Args[0], numbers)
-		if f := x.Op.function(); f != nil {
-			for i, v := range out {
-				out[i] = f(v)
-			}
-			return out
-		}
-		f := x.Op.operator()
-		for i, v := range c.evaluateAt(depth+1, x.Args[1], numbers) {
-			out[i] = f(out[i], v)
-		}
-		return out
-	}
-	if depth == len(c.stack) {
-		c.stack = append(c.stack, nil)
-	}
-	c.stack[depth] = resized(c.stack[depth], numbers.Rows)
-	out := c.stack[depth]
-	if x.Op == Constant {
-		for i := range out {
-			out[i] = x.Value
-		}
-		return out
-	}
-	column := c.where[x.Input]
-	for i := range out {
-		out[i] = numbers.At(i, column)
-	}
-	return out
-}
-
-// resized returns a slice of length n that reuses s's memory if it can. Its contents are undefined.
-func resized[T any](s []T, n int) []T {
-	if cap(s) < n {
-		return make([]T, n)
-	}
-	return s[:n]
 }
 
 // power returns xʸ. A whole power is worked out in double-double and rounded
