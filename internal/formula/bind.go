@@ -44,8 +44,8 @@ type binder struct {
 
 // Bind matches the formula to a table's columns.
 func (f *Formula) Bind(catalog *Catalog, options Options) (*Draft, error) {
-	schema := catalog.schema
-	e := &Encoding{Decimal: schema.Decimal, DateOrder: schema.DateOrder}
+	e := &Encoding{}
+	e.SetConventions(catalog.schema)
 	b := &binder{Options: options, Draft: &Draft{Encoding: e, Weights: -1}, catalog: catalog}
 	if err := b.bindLeft(f.targets); err != nil {
 		return nil, err
@@ -68,6 +68,11 @@ func (f *Formula) Bind(catalog *Catalog, options Options) (*Draft, error) {
 		e.Formula = strings.Join(targets, " + ") + " " + e.Formula
 	}
 	return b.Draft, nil
+}
+
+// SetConventions notes how the training table is written, so that new data can be read in the same way.
+func (e *Encoding) SetConventions(schema *data.Schema) {
+	e.Decimal, e.DateOrder = schema.Decimal, schema.DateOrder
 }
 
 func (b *binder) bindLeft(targets []*node) error {

@@ -219,41 +219,38 @@ func marked(marks []bool) []int {
 	return positions
 }
 
-// A Stretch is some consecutive terms: either inputs as they are, or effects to encode.
+// A Stretch is Width consecutive terms. They are the listed Inputs as they are, or if there are none, columns to encode.
 type Stretch struct {
-	Inputs  []int
-	Effects []Effect
+	Width  int
+	Inputs []int
 }
 
-// Split cuts the terms into stretches, setting apart the plain inputs for which apart is true.
-func (s *Side) Split(apart func(input int) bool) []Stretch {
-	var stretches []Stretch
+// Split sets apart the terms that are plain inputs for which apart is true. It
+// returns the side without them, which shares what it learns with p, and how the two interleave.
+func (p Placed) Split(apart func(input int) bool) (rest Placed, stretches []Stretch) {
+	side := *p.Side
+	side.Effects = nil
 	current := func(isApart bool) *Stretch {
 		if last := len(stretches) - 1; last < 0 || isApart != (stretches[last].Inputs != nil) {
 			stretches = append(stretches, Stretch{})
 		}
 		return &stretches[len(stretches)-1]
 	}
-	for _, effect := range s.Effects {
+	for _, effect := range p.Effects {
 		if effect.Product != nil {
-			stretch := current(false)
-			stretch.Effects = append(stretch.Effects, effect)
+			current(false).Width += p.width(effect)
+			side.Effects = append(side.Effects, effect)
 		}
 		for input := effect.First; input < effect.First+effect.Count; input++ {
-			if stretch := current(apart(input)); apart(input) {
+			stretch := current(apart(input))
+			stretch.Width++
+			if apart(input) {
 				stretch.Inputs = append(stretch.Inputs, input)
 			} else {
-				stretch.Effects = append(stretch.Effects, Effect{First: input, Count: 1})
+				side.Effects = append(side.Effects, Effect{First: input, Count: 1})
 			}
 		}
 	}
-	return stretches
-}
-
-// With returns the side with other effects. The two share what they learn.
-func (p Placed) With(effects []Effect) Placed {
-	side := *p.Side
-	side.Effects = effects
 	p.Side = &side
-	return p
+	return p, stretches
 }

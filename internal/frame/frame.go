@@ -1,78 +1,98 @@
-// Package frame joins a table to a formula.
+// Package frame joins a table to a formula. A Frame is training data as a
+// design: the rows that can be used, encoded. Apply puts new data through the
+// encoding that a model saved.
 package frame
 
 import (
-	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
 
-	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/formula"
-	"github.com/ridge/ridge/internal/linalg"
-	"github.com/ridge/ridge/internal/pass"
-	"github.com/ridge/ridge/internal/spec"
-	"github.com/ridge/ridge/internal/team"
 )
 
-// A Frame is a table encoded by a formula.
-type Frame struct{ design.Data }
+// The sides that a frame encodes.
+const (
+	termSide = iota
+	targetSide
+	groupSide
+	sideCount
+)
+
+// A Frame is a table encoded by a formula. It is design.Data.
+type Frame struct {
+	*reading
+	binder    *binder
+	draft     *formula.Draft
+	bulk      *bulk // the terms that are not read in blocks; nil if there are none
+	weightsAt int   // among the requested numbers, or −1
+
+	sides [sideCount]formula.Placed // among the requested columns
+	plans [sideCount]*formula.Plan
+	// identifiers lists the text columns that are left out, until the whole table has shown that they never repeat.
+	identifiers []int
+
+	report  atomic.Pointer[Report] // nil until a whole pass has borne out the encoding
+	ending  sync.Mutex             // held while a pass sets the report
+	failed  atomic.Bool            // a pass has met a fault in the data
+	workers sync.Pool
+
+	holding sync.Mutex
+	held    atomic.Pointer[design.Held]
+}
 
 // A Report says what became of the table's rows.
 type Report struct {
-	Rows, Dropped int64
-	Warnings      []string // the table's own are among them
+	Rows     int64    // used
+	Dropped  int64    // for missing values; rows of weight 0 are in neither count
+	Warnings []string // the table's own are among them
+
+	read int64
 }
 
-// New binds the spec's formula to a table.
-func New(t team.Team, table data.Table, s spec.Spec) (*Frame, error) {
-	return nil, errors.ErrUnsupported
+// Encoding returns the bound formula. What it keeps only for predicting is complete once a whole pass has run.
+func (f *Frame) Encoding() *formula.Encoding { return f.draft.Encoding }
+
+// Groups returns the levels of the fold or group column, or nil without one.
+func (f *Frame) Groups() []string {
+	if variables := f.draft.Group.Variables; len(variables) > 0 {
+		return variables[0].Levels
+	}
+	return nil
 }
 
-// With calls work with a frame of the table, and again whenever the frame proves wrong (data.ErrRevised).
-func With(t team.Team, table data.Table, s spec.Spec, work func(*Frame) error) error {
-	return errors.ErrUnsupported
+// Report is empty until a whole pass has run.
+func (f *Frame) Report() Report {
+	var report Report
+	if found := f.report.Load(); found != nil {
+		report = *found
+		report.Warnings = slices.Concat(f.binder.table.Schema().Warnings, report.Warnings)
+	}
+	return report
 }
 
-// Encoding returns the bound formula.
-func (f *Frame) Encoding() *formula.Encoding { return nil }
-
-// Groups returns the levels of the fold or group column.
-func (f *Frame) Groups() []string { return nil }
-
-// Report is complete once a whole pass has run.
-func (f *Frame) Report() Report { return Report{} }
-
-// Options say what to take from new data besides the terms.
-type Options struct {
-	Targets    bool     // read the targets too
-	Keep       []string // columns to pass on as text, after the table's keys
-	UnseenMean bool     // an unseen level takes the training average, and is no error
+// Shape implements design.Data.
+func (f *Frame) Shape() design.Shape {
+	terms := f.plans[termSide]
+	shape := design.Shape{Rows: f.binder.table.Schema().Rows, Terms: f.draft.Right.Width(), Targets: f.plans[targetSide].Width()}
+	if report := f.report.Load(); report != nil {
+		shape.Rows = report.read
+	}
+	if f.Encoding().Classes != nil {
+		shape.Targets = 1
+	}
+	rowBytes := 8 * terms.Width()
+	if f.compressed() {
+		shape.Storage, rowBytes = design.SparseStorage, 8+12*terms.Entries()
+	}
+	shape.Bytes = shape.Rows * int64(rowBytes+8*(shape.Targets+2))
+	if f.bulk != nil {
+		shape.Storage = f.bulk.storage()
+		shape.Bytes += f.bulk.bytes()
+	}
+	return shape
 }
 
-// Applied is new data under a saved encoding.
-type Applied struct{}
-
-// A Batch is a few consecutive rows of new data, none left out. It is valid
-// only until the function that received it returns.
-type Batch struct {
-	First int64 // the index of its first row in the table
-	Rows  int
-	// X holds the terms: dense, sparse or packed. It is finite in every row.
-	X      design.Matrix
-	Offset []float64 // nil without an offset
-	// Lacking marks the rows that lack a value, whose terms mean nothing. It is nil if there are none.
-	Lacking []bool
-	// Y holds the targets if they were asked for: NaN where missing, and a class as its position.
-	Y    linalg.Dense
-	Kept []data.Labels // one for each of Applied.Kept
-}
-
-// Apply matches a saved encoding to a table's columns.
-func Apply(t team.Team, table data.Table, encoding *formula.Encoding, options Options) (*Applied, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Kept names the columns passed on as text: the table's keys, then Options.Keep.
-func (a *Applied) Kept() []string { return nil }
-
-// Parts streams the rows. It reads the table once.
-func (a *Applied) Parts(t team.Team) pass.Parts[*Batch] { return nil }
+// compressed reports whether the terms that are read in blocks are held as compressed rows.
+func (f *Frame) compressed() bool { return f.plans[termSide].Sparse() }

@@ -1,0 +1,130 @@
+package frame
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/pass"
+)
+
+// cacheBytes is the most that is kept of a decoded table.
+const cacheBytes = 32 << 20
+
+// A cache keeps the blocks of a small table that is costly to decode, so that
+// it is parsed once however many passes follow.
+type cache struct {
+	table     data.Table
+	kept      atomic.Pointer[recording]
+	abandoned atomic.Bool
+}
+
+type recording struct {
+	request data.Request
+	parts   [][]*data.Block
+}
+
+// recording reports whether reading the table to its end would save decoding it again.
+func (c *cache) recording() bool { return !c.abandoned.Load() }
+
+func (c *cache) parts(ctx context.Context, request data.Request) pass.Parts[*data.Block] {
+	if kept := c.kept.Load(); kept != nil && slices.Equal(kept.request.Numbers, request.Numbers) && slices.Equal(kept.request.Texts, request.Texts) {
+		return kept.replay
+	}
+	schema := c.table.Schema()
+	if schema.Rows*int64(8*len(request.Numbers)+4*len(request.Texts)+8) > cacheBytes {
+		c.abandoned.Store(true)
+	}
+	if !c.recording() {
+		return c.table.Parts(ctx, request)
+	}
+	return func(yield func(data.Part, error) bool) {
+		c.recorder(request, schema.Counted).run(c.table.Parts(ctx, request), yield)
+	}
+}
+
+func (r *recording) replay(yield func(data.Part, error) bool) {
+	for _, blocks := range r.parts {
+		part := func(yield func(*data.Block) error) error {
+			for _, block := range blocks {
+				if err := yield(block); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+		if !yield(part, nil) {
+			return
+		}
+	}
+}
+
+// recorder copies the blocks that pass. It gives up on a table that proves
+// large, or whose counted rows without lines show that it is not text.
+func (c *cache) recorder(request data.Request, counted bool) *relay[*data.Block] {
+	var size atomic.Int64
+	kept := &recording{request: request}
+	read := func(part data.Part, yield func(*data.Block) error) (func() error, error) {
+		var blocks []*data.Block
+		err := part(func(block *data.Block) error {
+			if counted && block.Lines == nil {
+				c.abandoned.Store(true)
+			}
+			if c.recording() {
+				copied, bytes := clone(block, len(request.Numbers))
+				blocks = append(blocks, copied)
+				c.abandoned.CompareAndSwap(false, size.Add(bytes) > cacheBytes)
+			}
+			return yield(block)
+		})
+		return func() error {
+			if kept.parts = append(kept.parts, blocks); !c.recording() {
+				kept.parts = nil
+			}
+			return nil
+		}, err
+	}
+	return &relay[*data.Block]{read: read, end: func() error {
+		if c.recording() {
+			c.kept.Store(kept)
+		}
+		return nil
+	}}
+}
+
+// clone copies a block of so many numeric columns, and returns about how many bytes that took.
+func clone(block *data.Block, columns int) (*data.Block, int64) {
+	copied := *block
+	cells := cellsOf(block, columns)
+	numbers, tail := cells.Numbers.Clone(), cells.Tail.Clone()
+	copied.Numbers, copied.Stride = numbers.Data, numbers.Stride
+	copied.Tail.Numbers, copied.Tail.Stride = tail.Data, tail.Stride
+	copied.Lines = slices.Clone(block.Lines)
+	copied.Texts = make([]data.Labels, len(block.Texts))
+	bytes := 8 * block.Rows * (columns + 1)
+	for k, labels := range block.Texts {
+		copied.Texts[k] = cloneLabels(labels)
+		bytes += 4 * block.Rows
+		for _, level := range copied.Texts[k].Levels {
+			bytes += 16 + len(level)
+		}
+	}
+	return &copied, int64(bytes)
+}
+
+// cloneLabels copies labels, with no more levels than rows.
+func cloneLabels(labels data.Labels) data.Labels {
+	copied := data.Labels{Codes: slices.Clone(labels.Codes)}
+	if len(labels.Levels) <= len(labels.Codes) {
+		copied.Levels = slices.Clone(labels.Levels)
+		return copied
+	}
+	for row, code := range labels.Codes {
+		if code >= 0 {
+			copied.Codes[row] = int32(len(copied.Levels))
+			copied.Levels = append(copied.Levels, labels.Levels[code])
+		}
+	}
+	return copied
+}

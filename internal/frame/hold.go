@@ -1,0 +1,138 @@
+package frame
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/design"
+	"github.com/ridge/ridge/internal/linalg"
+	"github.com/ridge/ridge/internal/pass"
+	"github.com/ridge/ridge/internal/team"
+)
+
+// Hold implements design.Data. The frame keeps the result, and later passes read from it.
+func (f *Frame) Hold(t team.Team) (*design.Held, error) {
+	f.holding.Lock()
+	defer f.holding.Unlock()
+	if held := f.held.Load(); held != nil {
+		return held, nil
+	}
+	hold := f.holdDense
+	if f.compressed() {
+		hold = f.holdCompressed
+	}
+	encoded, outcomes, err := hold(t)
+	if err != nil {
+		return nil, err
+	}
+	held := &design.Held{X: encoded.matrix(), Outcomes: outcomes}
+	if f.bulk != nil {
+		held.X = f.bulk.train(t, encoded, outcomes)
+	}
+	if err := t.Err(); err != nil {
+		return nil, err
+	}
+	f.held.Store(held)
+	return held, nil
+}
+
+// encoded is terms that came through an encoder: compressed if sparse is not nil, and else dense.
+type encoded struct {
+	dense  linalg.Dense
+	sparse *data.Sparse
+}
+
+func (e encoded) matrix() design.Matrix {
+	if e.sparse != nil {
+		return design.Sparse(e.sparse)
+	}
+	return design.Dense(e.dense)
+}
+
+// columns returns the terms [first, first+count).
+func (e encoded) columns(first, count int) encoded {
+	if e.sparse != nil {
+		return encoded{sparse: selectColumns(e.sparse, consecutive(first, count))}
+	}
+	return encoded{dense: e.dense.View(0, first, e.dense.Rows, count)}
+}
+
+func consecutive(first, count int) []int {
+	numbers := make([]int, count)
+	for i := range numbers {
+		numbers[i] = first + i
+	}
+	return numbers
+}
+
+// blockwise is the terms of a frame that are read in blocks.
+type blockwise struct{ *Frame }
+
+func (b blockwise) Shape() design.Shape {
+	shape := b.Frame.Shape()
+	shape.Terms, shape.Storage = b.plans[termSide].Width(), design.DenseStorage
+	return shape
+}
+
+func (b blockwise) Parts(t team.Team) pass.Parts[*design.Block] { return b.blocks(t) }
+
+func (f *Frame) holdDense(t team.Team) (encoded, design.Outcomes, error) {
+	held, err := design.Collect(t, blockwise{f})
+	if err != nil {
+		return encoded{}, design.Outcomes{}, err
+	}
+	rows, _ := held.X.Dims()
+	return encoded{dense: held.X.Rows(0, rows, linalg.Dense{})}, held.Outcomes, nil
+}
+
+func (f *Frame) holdCompressed(t team.Team) (encoded, design.Outcomes, error) {
+	rows, entries := int(f.Shape().Rows), f.plans[termSide].Entries()
+	all := &data.Sparse{Columns: f.plans[termSide].Width(), Starts: make([]int64, 1, rows+1)}
+	all.Indices, all.Values = make([]int32, 0, rows*entries), make([]float64, 0, rows*entries)
+	var outcomes design.Outcomes
+	err := pass.Run(t, f.loaded(t), func() pass.Reducer[*worker] {
+		var terms data.Sparse
+		var part design.Outcomes
+		return pass.Reducer[*worker]{
+			Add: func(w *worker) error {
+				appendOutcomes(&part, &w.outcomes)
+				return w.locate(w.encoders[termSide].AppendSparse(&terms, 0, math.MaxInt))
+			},
+			Flush: func() error {
+				if terms.Rows > 0 {
+					appendRows(all, &terms)
+					appendOutcomes(&outcomes, &part)
+				}
+				emptyRows(&terms)
+				part = design.Outcomes{Y: part.Y.Resized(0, 0), W: part.W[:0], Offset: part.Offset[:0], Group: part.Group[:0], Index: part.Index[:0]}
+				return nil
+			},
+		}
+	})
+	return encoded{sparse: all}, outcomes, err
+}
+
+func appendOutcomes(to, from *design.Outcomes) {
+	y := slices.Grow(to.Y.Data, from.Y.Rows*from.Y.Cols)
+	for i := range from.Y.Rows {
+		y = append(y, from.Y.Row(i)...)
+	}
+	to.Y = linalg.Of(to.Y.Rows+from.Y.Rows, from.Y.Cols, y)
+	to.W, to.Offset = append(to.W, from.W...), append(to.Offset, from.Offset...)
+	to.Group, to.Index = append(to.Group, from.Group...), append(to.Index, from.Index...)
+}
+
+func appendRows(to, from *data.Sparse) {
+	base := int64(len(to.Values))
+	for _, start := range from.Starts[1:] {
+		to.Starts = append(to.Starts, base+start)
+	}
+	to.Rows += from.Rows
+	to.Indices, to.Values = append(to.Indices, from.Indices...), append(to.Values, from.Values...)
+}
+
+// emptyRows takes away a matrix's rows and keeps its memory.
+func emptyRows(m *data.Sparse) {
+	*m = data.Sparse{Starts: m.Starts[:0], Indices: m.Indices[:0], Values: m.Values[:0]}
+}
