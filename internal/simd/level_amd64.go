@@ -11,6 +11,8 @@ const (
 
 var setNames = [...]string{"portable", "AVX2", "AVX-512"}
 
+var tileShapes = [...]tileShape{portable: {4, 32}, avx2: {4, 96}, avx512: {8, 192}}
+
 func detect() instructionSet {
 	x := &cpu.X86
 	switch {

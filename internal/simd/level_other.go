@@ -4,4 +4,6 @@ package simd
 
 var setNames = [...]string{"portable"}
 
+var tileShapes = [...]tileShape{portable: {4, 32}}
+
 func detect() instructionSet { return portable }

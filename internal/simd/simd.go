@@ -29,3 +29,17 @@ func isSingle[T Float]() bool { return unsafe.Sizeof(T(0)) == 4 }
 
 // sliceAs gives x the type E, which T is known to be.
 func sliceAs[E, T Float](x []T) []E { return *(*[]E)(unsafe.Pointer(&x)) }
+
+// pointerAs gives p the type *E, which *T is known to be.
+func pointerAs[E, T Float](p *T) *E { return (*E)(unsafe.Pointer(p)) }
+
+// at returns the address of element i of the array that starts at p.
+func at[T Float](p *T, i int) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(p), i*int(unsafe.Sizeof(*p))))
+}
+
+// corner returns the start of a block of rows, and panics unless x holds it all. The block is not empty.
+func corner[T Float](x []T, stride, rows, cols int) *T {
+	_ = x[(rows-1)*stride+cols-1]
+	return &x[0]
+}

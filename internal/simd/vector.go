@@ -41,17 +41,16 @@ func MulElem[T Float](dst, x, y []T) { mulElem(dst, fit(x, dst), fit(y, dst)) }
 // Convert copies src to dst, changing the precision if they differ.
 func Convert[D, S Float](dst []D, src []S) {
 	src = fit(src, dst)
-	whole := len(dst) &^ 7
 	switch {
 	case isSingle[D]() == isSingle[S]():
 		copy(dst, sliceAs[D](src))
-		return
 	case isSingle[D]():
-		narrow(sliceAs[float32](dst[:whole]), sliceAs[float64](src))
+		narrow(sliceAs[float32](dst), sliceAs[float64](src))
 	default:
+		whole := len(dst) &^ 7
 		widen(sliceAs[float64](dst[:whole]), sliceAs[float32](src))
+		convertGo(dst[whole:], src[whole:])
 	}
-	convertGo(dst[whole:], src[whole:])
 }
 
 func dotGo[T Float](x, y []T) (s T) {

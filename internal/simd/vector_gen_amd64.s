@@ -2456,46 +2456,104 @@ swept190:
 // func narrowAVX2(dst []float32, src []float64)
 // Requires: AVX
 TEXT ·narrowAVX2(SB), NOSPLIT, $0-48
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  src_base+24(FP), CX
-	MOVQ  dst_len+8(FP), DX
-	XORQ  BX, BX
-	SHRQ  $0x02, DX
-	TESTQ DX, DX
-	JLE   done192
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x00000008
+	JL   swept192
 
-loop191:
-	VMOVUPS    (CX)(BX*8), Y0
+sweep191:
+	VMOVUPS    (CX)(DX*8), Y0
 	VCVTPD2PSY Y0, X0
-	VMOVUPS    X0, (AX)(BX*4)
-	ADDQ       $0x04, BX
-	DECQ       DX
-	JNZ        loop191
+	VMOVUPS    X0, (AX)(DX*4)
+	VMOVUPS    32(CX)(DX*8), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, 16(AX)(DX*4)
+	ADDQ       $0x00000008, DX
+	SUBQ       $0x00000008, BX
+	CMPQ       BX, $0x00000008
+	JGE        sweep191
 
-done192:
+swept192:
+	CMPQ BX, $0x00000004
+	JL   swept194
+
+sweep193:
+	VMOVUPS    (CX)(DX*8), Y0
+	VCVTPD2PSY Y0, X0
+	VMOVUPS    X0, (AX)(DX*4)
+	ADDQ       $0x00000004, DX
+	SUBQ       $0x00000004, BX
+	CMPQ       BX, $0x00000004
+	JGE        sweep193
+
+swept194:
+	TESTQ      BX, BX
+	JLE        swept195
+	LEAQ       masks<>+256(SB), SI
+	NEGQ       BX
+	LEAQ       (SI)(BX*8), SI
+	VMOVUPS    (SI), Y0
+	VMASKMOVPD (CX)(DX*8), Y0, Y1
+	VCVTPD2PSY Y1, X1
+	VCVTPD2PSY Y0, X0
+	VMASKMOVPS X1, X0, (AX)(DX*4)
+
+swept195:
 	VZEROUPPER
 	RET
 
 // func narrowAVX512(dst []float32, src []float64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·narrowAVX512(SB), NOSPLIT, $0-48
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  src_base+24(FP), CX
-	MOVQ  dst_len+8(FP), DX
-	XORQ  BX, BX
-	SHRQ  $0x03, DX
-	TESTQ DX, DX
-	JLE   done194
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ DX, BX
+	XORQ DX, DX
+	CMPQ BX, $0x00000010
+	JL   swept197
 
-loop193:
-	VMOVUPS   (CX)(BX*8), Z0
+sweep196:
+	VMOVUPS   (CX)(DX*8), Z0
 	VCVTPD2PS Z0, Y0
-	VMOVUPS   Y0, (AX)(BX*4)
-	ADDQ      $0x08, BX
-	DECQ      DX
-	JNZ       loop193
+	VMOVUPS   Y0, (AX)(DX*4)
+	VMOVUPS   64(CX)(DX*8), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, 32(AX)(DX*4)
+	ADDQ      $0x00000010, DX
+	SUBQ      $0x00000010, BX
+	CMPQ      BX, $0x00000010
+	JGE       sweep196
 
-done194:
+swept197:
+	CMPQ BX, $0x00000008
+	JL   swept199
+
+sweep198:
+	VMOVUPS   (CX)(DX*8), Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, (AX)(DX*4)
+	ADDQ      $0x00000008, DX
+	SUBQ      $0x00000008, BX
+	CMPQ      BX, $0x00000008
+	JGE       sweep198
+
+swept199:
+	TESTQ     BX, BX
+	JLE       swept200
+	LEAQ      masks<>+256(SB), SI
+	NEGQ      BX
+	LEAQ      (SI)(BX*8), SI
+	VMOVUPS   (SI), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD.Z (CX)(DX*8), K1, Z0
+	VCVTPD2PS Z0, Y0
+	VMOVUPS   Y0, K1, (AX)(DX*4)
+
+swept200:
 	VZEROUPPER
 	RET
 
@@ -2505,19 +2563,19 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-48
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
 	MOVQ  dst_len+8(FP), DX
-	XORQ  BX, BX
 	SHRQ  $0x02, DX
 	TESTQ DX, DX
-	JLE   done196
+	JLE   done202
 
-loop195:
-	VCVTPS2PD (CX)(BX*4), Y0
-	VMOVUPS   Y0, (AX)(BX*8)
-	ADDQ      $0x04, BX
+loop201:
+	VCVTPS2PD (CX), Y0
+	VMOVUPS   Y0, (AX)
+	ADDQ      $0x10, CX
+	ADDQ      $0x20, AX
 	DECQ      DX
-	JNZ       loop195
+	JNZ       loop201
 
-done196:
+done202:
 	VZEROUPPER
 	RET
 
@@ -2527,18 +2585,18 @@ TEXT ·widenAVX512(SB), NOSPLIT, $0-48
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
 	MOVQ  dst_len+8(FP), DX
-	XORQ  BX, BX
 	SHRQ  $0x03, DX
 	TESTQ DX, DX
-	JLE   done198
+	JLE   done204
 
-loop197:
-	VCVTPS2PD (CX)(BX*4), Z0
-	VMOVUPS   Z0, (AX)(BX*8)
-	ADDQ      $0x08, BX
+loop203:
+	VCVTPS2PD (CX), Z0
+	VMOVUPS   Z0, (AX)
+	ADDQ      $0x20, CX
+	ADDQ      $0x40, AX
 	DECQ      DX
-	JNZ       loop197
+	JNZ       loop203
 
-done198:
+done204:
 	VZEROUPPER
 	RET

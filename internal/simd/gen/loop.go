@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -40,7 +41,7 @@ func copyOf(r Op) reg.GPVirtual {
 // stride loads an integer parameter that counts elements, as bytes.
 func (v vector) stride(name string) reg.Register {
 	r := integer(name)
-	SHLQ(pick(v, U8(2), U8(3)), r)
+	SHLQ(log2(int(v.size)), r)
 	return r
 }
 
@@ -55,6 +56,15 @@ type step struct {
 // sweep emits a loop over n elements: unroll vectors at a time, then one at a
 // time, then a masked remainder. It leaves n unchanged.
 func (v vector) sweep(n reg.Register, unroll int, body func(s step)) {
+	v.sweepGroups(n, unroll, func(group []step) {
+		for _, s := range group {
+			body(s)
+		}
+	})
+}
+
+// sweepGroups is sweep for a body that takes the unrolled steps together.
+func (v vector) sweepGroups(n reg.Register, unroll int, body func(group []step)) {
 	index, left := GP64(), copyOf(n)
 	XORQ(index, index)
 	for _, copies := range slices.Compact([]int{unroll, 1}) {
@@ -63,9 +73,11 @@ func (v vector) sweep(n reg.Register, unroll int, body func(s step)) {
 		CMPQ(left, width)
 		JL(LabelRef(done))
 		Label(loop)
-		for slot := range copies {
-			body(step{v: v, index: index, slot: slot})
+		group := make([]step, copies)
+		for slot := range group {
+			group[slot] = step{v: v, index: index, slot: slot}
 		}
+		body(group)
 		ADDQ(width, index)
 		SUBQ(width, left)
 		CMPQ(left, width)
@@ -75,7 +87,7 @@ func (v vector) sweep(n reg.Register, unroll int, body func(s step)) {
 	done := label("swept")
 	TESTQ(left, left)
 	JLE(LabelRef(done))
-	body(step{v: v, index: index, mask: v.maskAt(v.firstLanes(left))})
+	body([]step{{v: v, index: index, mask: v.maskAt(v.firstLanes(left))}})
 	Label(done)
 }
 
@@ -159,3 +171,6 @@ func (v vector) result(index int, x Op) {
 	check(err)
 	pick(v, VMOVSS, VMOVSD)(x, address.Addr)
 }
+
+// log2 returns the shift that multiplies by n, a power of two.
+func log2(n int) U8 { return U8(bits.TrailingZeros(uint(n))) }

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"math/bits"
-
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
@@ -85,40 +82,18 @@ func elementwise(operation func(v vector, a, b Op) value) func(vector) {
 	}
 }
 
-// narrow and widen take whole vectors only.
 func narrow(v vector) {
 	dst, src := base("dst"), base("src")
-	v.wholeVectors(length("dst"), func(i reg.Register) {
-		v.storeSingles(Mem{Base: dst, Index: i, Scale: 4}, v.load(Mem{Base: src, Index: i, Scale: 8}))
-	})
+	v.sweep(length("dst"), 2, func(s step) { s.storeSingles(dst, s.load(src)) })
 }
 
+// widen takes whole vectors only.
 func widen(v vector) {
-	dst, src := base("dst"), base("src")
-	v.wholeVectors(length("dst"), func(i reg.Register) {
-		VMOVUPS(v.apply(VCVTPS2PD, Mem{Base: src, Index: i, Scale: 4}), Mem{Base: dst, Index: i, Scale: 8})
+	dst, src, vectors := base("dst"), base("src"), length("dst")
+	SHRQ(log2(v.lanes()), vectors)
+	repeat(vectors, func() {
+		VMOVUPS(v.apply(VCVTPS2PD, Mem{Base: src}), Mem{Base: dst})
+		ADDQ(U8(v.bytes/2), src)
+		ADDQ(U8(v.bytes), dst)
 	})
-}
-
-// wholeVectors emits a loop over n elements, a multiple of the lanes.
-func (v vector) wholeVectors(n reg.Register, body func(index reg.Register)) {
-	index := GP64()
-	XORQ(index, index)
-	SHRQ(U8(bits.TrailingZeros(uint(v.lanes()))), n)
-	repeat(n, func() {
-		body(index)
-		ADDQ(U8(v.lanes()), index)
-	})
-}
-
-// storeSingles rounds a vector of doubles to single precision and writes it.
-func (v vector) storeSingles(to Mem, x value) {
-	half := v.register()
-	if v.avx512() {
-		VCVTPD2PS(x, half.AsY())
-		VMOVUPS(half.AsY(), to)
-	} else {
-		VCVTPD2PSY(x, half.AsX())
-		VMOVUPS(half.AsX(), to)
-	}
 }
