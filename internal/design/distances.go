@@ -25,15 +25,20 @@ type pairPanel struct {
 	steps   []int     // the number of pairs in each group
 	weights []float64 // of each group
 	strips  []byte
+	tiles   []simd.DistanceTile // one for each worker; on a stack they would straddle cache lines
 }
 
 // subtractDistances subtracts half of the weighted squared distances between the
 // rows, with their missing calls rounded, from the lower triangle of gram.
 func (c *Calls) subtractDistances(t team.Team, groups []weightGroup, gram linalg.Dense) {
-	p := pairPanel{calls: c}
+	p := pairPanel{calls: c, tiles: make([]simd.DistanceTile, t.Workers())}
 	p.strips = linalg.Make[byte](p.stripCount() * stripBytes)
 	flush := func() {
-		t.Each(len(p.pairs), func(_, step int) { p.unpack(step) })
+		inRuns(t, len(p.pairs), 64, func(first, count int) {
+			for step := first; step < first+count; step++ {
+				p.unpack(step)
+			}
+		})
 		p.addTo(t, gram)
 		p.pairs, p.steps, p.weights = p.pairs[:0], p.steps[:0], p.weights[:0]
 	}
@@ -98,9 +103,8 @@ func (p *pairPanel) unpack(step int) {
 // addTo compares each strip with itself and those before it, the strips with most work first.
 func (p *pairPanel) addTo(t team.Team, gram linalg.Dense) {
 	const width = simd.DistanceStrip
-	t.Each(p.stripCount(), func(_, piece int) {
-		var tile simd.DistanceTile
-		strip := p.stripCount() - 1 - piece
+	t.Each(p.stripCount(), func(worker, piece int) {
+		tile, strip := &p.tiles[worker], p.stripCount()-1-piece
 		for other := range strip + 1 {
 			for first := strip * width; first < min((strip+1)*width, gram.Rows); first += simd.DistanceRows {
 				clear(tile.Sums[:])
