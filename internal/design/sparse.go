@@ -6,7 +6,6 @@ import (
 
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/linalg"
-	"github.com/ridge/ridge/internal/simd"
 	"github.com/ridge/ridge/internal/team"
 )
 
@@ -45,9 +44,10 @@ func (s *sparse) row(i int) (indices []int32, values []float64) {
 func (s *sparse) entries() int { return int(s.starts[s.rows] - s.starts[0]) }
 
 // runRows returns how many rows are worth handing to a worker that then has a number to add for each term.
-func (s *sparse) runRows() int {
-	return max(1<<15, 16*s.terms) * s.rows / (s.entries() + s.rows + 1)
-}
+func (s *sparse) runRows() int { return s.rowsHolding(max(1<<15, 16*s.terms)) }
+
+// rowsHolding returns about how many rows have the given number of entries.
+func (s *sparse) rowsHolding(entries int) int { return max(entries*s.rows/(s.entries()+s.rows+1), 1) }
 
 func (s *sparse) countColumns() []int {
 	counts := make([]int, s.terms)
@@ -101,7 +101,7 @@ func (s *sparse) rebuilt(t team.Team, rows int, appendRow func(i int, indices []
 func (s *sparse) Mul(t team.Team, coefficients, out linalg.Dense) {
 	for k := range coefficients.Rows {
 		beta, fitted := coefficients.Row(k), out.Row(k)
-		inRuns(t, s.rows, max(1<<15*s.rows/(s.entries()+s.rows+1), 1), func(first, count int) {
+		inRuns(t, s.rows, s.rowsHolding(1<<15), func(first, count int) {
 			clear(fitted[first : first+count])
 			s.addMul(first, beta, fitted[first:first+count])
 		})
@@ -199,88 +199,4 @@ func (s *sparse) sumDeviations(t team.Team, w, origin, sums []float64) {
 			}
 		}
 	})
-}
-
-func (s *sparse) Gram(t team.Team, centre, factor []float64) linalg.Dense {
-	return gramOf(t, s, centre, factor)
-}
-
-// denseShare is the share of a row or column above which its outer product is quicker in dense arithmetic.
-const denseShare = 1.0 / 8
-
-// addGram treats the common terms as dense. For the rest, with S their scaled
-// columns and c their scaled centres, ZZᵀ = SSᵀ − Sc·1ᵀ − 1·(Sc)ᵀ + cᵀc.
-func (s *sparse) addGram(t team.Team, centre, factor []float64, gram linalg.Dense) {
-	var common []int
-	rare, c := slices.Clone(factor), make([]float64, s.terms)
-	for _, j := range scaledTerms(factor) {
-		if float64(s.counts()[j]) > denseShare*float64(s.rows) {
-			common, rare[j] = append(common, j), 0
-		}
-	}
-	addColumnsToGram(t, s, common, centre, factor, gram)
-
-	simd.MulElem(c, centre, rare)
-	half := simd.SumSquares(c) / 2
-	simd.MulElem(c, c, rare)
-	edge := make([]float64, s.rows)
-	s.Mul(t, linalg.Of(1, s.terms, c), linalg.Of(1, s.rows, edge))
-	byColumn := s.transposed()
-	t.Each(s.rows, func(_, i int) {
-		out := gram.Row(i)[:i+1]
-		indices, values := s.row(i)
-		for k, j := range indices {
-			if f := rare[j]; f != 0 {
-				byColumn.addLeading(int(j), values[k]*f*f, out)
-			}
-		}
-		for k := range out {
-			out[k] += (half - edge[i]) + (half - edge[k])
-		}
-	})
-}
-
-// addLeading adds alpha times the first len(out) columns of row i to out.
-func (s *sparse) addLeading(i int, alpha float64, out []float64) {
-	indices, values := s.row(i)
-	for k, j := range indices {
-		if int(j) >= len(out) {
-			return
-		}
-		out[j] += alpha * values[k]
-	}
-}
-
-// Cross uses ZᵀWZ = XᵀWX − c·mᵀ − m·cᵀ with m = XᵀW1 − c·Σw/2, once the nearly full columns are centred.
-func (s *sparse) Cross(t team.Team, centre, w []float64) linalg.Dense {
-	var pairs float64
-	for i := range s.rows {
-		length := float64(s.starts[i+1] - s.starts[i])
-		pairs += length * length
-	}
-	if width := denseShare * float64(s.terms); pairs > width*width*float64(s.rows) {
-		return crossByRows(t, s, centre, w)
-	}
-	y, c := s.centred(t, centre)
-	byRow := y.(*sparse)
-	byColumn, cross := byRow.transposed(), linalg.New(s.terms, s.terms)
-	m := make([]float64, s.terms)
-	t.Each(s.terms, func(_, j int) {
-		rows, values := byColumn.row(j)
-		var sum float64
-		for k, i := range rows {
-			weighted := values[k] * weightOf(w, int(i))
-			sum += weighted
-			byRow.addLeading(int(i), weighted, cross.Row(j)[:j+1])
-		}
-		m[j] = sum
-	})
-	simd.Axpy(-totalWeight(w, s.rows)/2, c, m)
-	t.Each(s.terms, func(_, j int) {
-		out := cross.Row(j)[:j+1]
-		simd.Axpy(-c[j], m[:j+1], out)
-		simd.Axpy(-m[j], c[:j+1], out)
-	})
-	linalg.Mirror(t, cross)
-	return cross
 }
