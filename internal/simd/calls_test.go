@@ -56,3 +56,17 @@ func TestDistancesMatchTheirDefinition(t *testing.T) {
 		}
 	})
 }
+
+func BenchmarkDistances(b *testing.B) {
+	for name, steps := range map[string][]int{"short": {186}, "long": {2048}, "grouped": slices.Repeat([]int{80}, 25)} {
+		total := len(steps) * steps[0]
+		left, right, weights := make([]byte, total*DistanceStrip), make([]byte, total*DistanceStrip), make([]float64, len(steps))
+		tiles := make([]DistanceTile, len(steps)+8)
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				tiles[0].Add(left, right, steps, weights)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*total), "ns/step")
+		})
+	}
+}
