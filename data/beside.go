@@ -3,8 +3,9 @@ package data
 import (
 	"context"
 	"iter"
-	"sync"
 	"sync/atomic"
+
+	"github.com/ridge/ridge/data/internal/pool"
 )
 
 func (p *pair) Parts(ctx context.Context, request Request) iter.Seq2[Part, error] {
@@ -38,7 +39,7 @@ type pairReading struct {
 	ofTargets  Request // counted in targets
 	fromTerms  []bool  // for each requested text
 	targets    *GridTable
-	setters    sync.Pool
+	setters    pool.Pool[*sideSetter]
 	rows       atomic.Int64 // read so far
 	unfinished atomic.Int64 // parts, and the listing of them
 }
@@ -57,7 +58,7 @@ func (p *pair) newReading(ctx context.Context, request Request) (*pairReading, e
 	for _, j := range request.Texts {
 		r.fromTerms = append(r.fromTerms, j < width)
 	}
-	r.setters.New = func() any { return &sideSetter{reading: r, targets: r.targets.reader(r.ofTargets)} }
+	r.setters.New = func() *sideSetter { return &sideSetter{reading: r, targets: r.targets.reader(r.ofTargets)} }
 	if r.targets = gridOf(p.targets); r.targets != nil && p.join == nil {
 		return r, nil
 	}
@@ -95,7 +96,7 @@ func gridOf(table Table) *GridTable {
 
 // read hands on the blocks of a part of the terms, each with its targets.
 func (r *pairReading) read(part Part, use func(*Block) error) error {
-	setter := r.setters.Get().(*sideSetter)
+	setter := r.setters.Get()
 	defer r.setters.Put(setter)
 	err := part(func(terms *Block) error {
 		if targets := r.targets.schema.Rows; terms.First+int64(terms.Rows) > targets {
@@ -156,7 +157,7 @@ func (s *sideSetter) beside(terms, targets *Block) *Block {
 func (s *sideSetter) joinTails(terms, targets *Block, count int) Tail {
 	own := terms.Tail.Columns
 	width := own + count
-	s.tail = resized(s.tail, terms.Rows*width)
+	s.tail = pool.Resized(s.tail, terms.Rows*width)
 	for k := range width {
 		var numbers []float64
 		var stride int

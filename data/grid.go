@@ -2,11 +2,11 @@ package data
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"strconv"
-	"sync"
+	"strings"
 
+	"github.com/ridge/ridge/data/internal/pool"
 	"github.com/ridge/ridge/internal/pass"
 )
 
@@ -54,8 +54,14 @@ func NewGridTable(schema Schema, grid Grid, vectors ...Vector) *GridTable {
 // numbered returns columns named prefix1, prefix2, ….
 func numbered(prefix string, count int) []Column {
 	columns := make([]Column, count, count+1)
+	var names strings.Builder // one allocation serves millions of columns
+	names.Grow(count * len(prefix+strconv.Itoa(count)))
+	var digits [20]byte
 	for j := range columns {
-		columns[j].Name = prefix + strconv.Itoa(j+1)
+		start := names.Len()
+		names.WriteString(prefix)
+		names.Write(strconv.AppendInt(digits[:0], int64(j+1), 10))
+		columns[j].Name = names.String()[start:]
 	}
 	return columns
 }
@@ -70,11 +76,11 @@ func (t *GridTable) Close() error { return nil }
 func (t *GridTable) Parts(ctx context.Context, request Request) iter.Seq2[Part, error] {
 	rows, width := t.schema.Rows, len(request.Numbers)+len(request.Texts)
 	blockRows, partRows := int64(pass.BlockRows(width)), int64(pass.PartRows(width))
-	readers := sync.Pool{New: func() any { return t.reader(request) }}
+	readers := pool.Pool[*gridTableReader]{New: func() *gridTableReader { return t.reader(request) }}
 	return func(yield func(Part, error) bool) {
 		for start := int64(0); start < rows; start += partRows {
 			part := func(use func(*Block) error) error {
-				reader := readers.Get().(*gridTableReader)
+				reader := readers.Get()
 				defer readers.Put(reader)
 				for first := start; first < min(start+partRows, rows); first += blockRows {
 					if err := reader.read(first, int(min(blockRows, rows-first)), use); err != nil {
@@ -173,7 +179,7 @@ func (r *gridTableReader) readTexts() error {
 
 func (r *gridTableReader) readVectors() error {
 	b, stride := &r.block, len(r.tail)
-	r.numbers = resized(r.numbers, b.Rows*stride)
+	r.numbers = pool.Resized(r.numbers, b.Rows*stride)
 	for k, v := range r.tail {
 		vector := &r.table.vectors[v]
 		for i := range b.Rows {
@@ -187,29 +193,6 @@ func (r *gridTableReader) readVectors() error {
 				return &Error{File: r.table.schema.Name, Row: int64(row) + 1, Column: vector.column.Name, Cause: err.Error()}
 			}
 		}
-	}
-	return nil
-}
-
-// resized returns a slice of the given length, reusing s if it is large enough.
-func resized[T any](s []T, length int) []T {
-	if cap(s) < length {
-		return make([]T, length)
-	}
-	return s[:length]
-}
-
-// The limits on a matrix. Each column takes memory even if it is empty, and so
-// does each row of a sparse matrix.
-const (
-	MaxMatrixColumns = 1 << 26
-	MaxSparseRows    = 1 << 30
-)
-
-// CheckSparseShape returns an error if a sparse matrix of this shape is past the limits.
-func CheckSparseShape(rows, columns int64) error {
-	if rows < 0 || columns < 0 || rows > MaxSparseRows || columns > MaxMatrixColumns {
-		return fmt.Errorf("a matrix of %d × %d is outside the limits of %d rows and %d columns", rows, columns, MaxSparseRows, MaxMatrixColumns)
 	}
 	return nil
 }

@@ -22,9 +22,9 @@ func (l *Labeler) Reset() {
 	clear(l.numbers)
 }
 
-// Add appends a cell of text. As in a text file, "" and "NA" are missing.
+// Add appends a cell of text. Only "" is missing.
 func (l *Labeler) Add(text string) {
-	if text == "" || text == "NA" {
+	if text == "" {
 		l.Codes = append(l.Codes, -1)
 		return
 	}

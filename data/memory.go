@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/ridge/ridge/data/internal/pool"
 )
 
 // An opener is a Source made of a function.
@@ -24,7 +26,7 @@ func Numbers(name string, values []float64) Vector {
 	return Vector{column: Column{Name: name, Kind: Number}, numbers: values}
 }
 
-// Texts returns a column of text, in which "" and "NA" are missing. It does not copy them.
+// Texts returns a column of text, in which "" is missing. It does not copy them.
 func Texts(name string, values []string) Vector {
 	return Vector{column: Column{Name: name, Kind: Text}, texts: values}
 }
@@ -100,7 +102,7 @@ func (g matrixGrid) Reader(columns []int) GridReader {
 	}
 	var numbers []float64
 	return func(first int64, rows int, use func([]float64, int) error) error {
-		numbers = resized(numbers, rows*len(columns))
+		numbers = pool.Resized(numbers, rows*len(columns))
 		for i := range rows {
 			for k, j := range columns {
 				numbers[i*len(columns)+k] = g.matrix.At(int(first)+i, j)

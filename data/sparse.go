@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/ridge/ridge/data/internal/pool"
 )
 
 // Dims returns the matrix's shape. With At and T it makes a *Sparse a mat.Matrix.
@@ -25,7 +27,7 @@ func (s *Sparse) T() mat.Matrix { return mat.Transpose{Matrix: s} }
 
 // check returns an error if the matrix is not as its type describes.
 func (s *Sparse) check() error {
-	if err := CheckSparseShape(int64(s.Rows), int64(s.Columns)); err != nil {
+	if err := CheckSparse(int64(s.Rows), int64(s.Columns), 0); err != nil {
 		return err
 	}
 	if len(s.Starts) != s.Rows+1 || s.Starts[0] != 0 || !slices.IsSorted(s.Starts) ||
@@ -69,7 +71,7 @@ func (g sparseGrid) Reader(columns []int) GridReader {
 	}
 	var numbers []float64
 	return func(first int64, rows int, use func([]float64, int) error) error {
-		numbers = resized(numbers, rows*width)
+		numbers = pool.Resized(numbers, rows*width)
 		clear(numbers)
 		for i := range rows {
 			for k := s.Starts[int(first)+i]; k < s.Starts[int(first)+i+1]; k++ {

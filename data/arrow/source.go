@@ -1,0 +1,160 @@
+package arrow
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+
+	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/data/internal/columnar"
+	"github.com/ridge/ridge/internal/linalg"
+	"github.com/ridge/ridge/internal/team"
+)
+
+// A source is one reading of the record batches of a file or a stream.
+type source struct {
+	schema   *arrow.Schema
+	estimate int64               // of the rows; 0 if there is none
+	ready    []arrow.RecordBatch // read but not yet asked for
+	// more reads some batches, or none at the end.
+	more     func(ctx context.Context) ([]arrow.RecordBatch, error)
+	close    func() error
+	unmarked bool // a stream ended without the marker that says so
+}
+
+func openSource(input *data.Input) (s *source, err error) {
+	head, err := input.Head(len(fileMagic))
+	if err != nil {
+		return nil, err
+	}
+	switch text := string(head); {
+	case text == fileMagic:
+		err = columnar.Guard(func() error { s, err = openFile(input); return err })
+	case strings.HasPrefix(text, streamMagic):
+		err = columnar.Guard(func() error { s, err = openStream(input); return err })
+	case strings.HasPrefix(text, "FEA1"):
+		err = errors.New("the file is in the obsolete version 1 of Feather; save it in version 2")
+	default:
+		err = errors.New("not an Arrow file or stream")
+	}
+	return s, err
+}
+
+// read returns the next batch, or nil at the end.
+func (s *source) read(ctx context.Context) (record arrow.RecordBatch, err error) {
+	if len(s.ready) == 0 {
+		if s.ready, err = s.more(ctx); err != nil || len(s.ready) == 0 {
+			return nil, err
+		}
+	}
+	record, s.ready[0], s.ready = s.ready[0], nil, s.ready[1:]
+	return record, nil
+}
+
+// damaged explains an error of the library's, unless it came from the input.
+func damaged(err error) error {
+	if err == nil {
+		return nil
+	}
+	return columnar.Damaged("%w", err)
+}
+
+func openFile(input *data.Input) (*source, error) {
+	file, err := input.Section()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := ipc.NewFileReader(file, ipc.WithAllocator(allocator{}), ipc.WithBodySizeLimit(file.Size()))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	// Batches of ordinary size are read, and decompressed, a few at once.
+	const aheadBytes = 1 << 26
+	count, next := reader.NumRecords(), 0
+	ahead := int(min(aheadBytes/(file.Size()/int64(max(count, 1))+1)+1, int64(2*runtime.GOMAXPROCS(0))))
+	s := &source{schema: reader.Schema(), close: reader.Close}
+	s.more = func(ctx context.Context) ([]arrow.RecordBatch, error) {
+		records := make([]arrow.RecordBatch, min(ahead, count-next))
+		defer func() { next += len(records) }()
+		return records, team.New(ctx, 0, nil).Try(len(records), func(_, i int) error {
+			return columnar.Guard(func() (err error) {
+				records[i], err = reader.RecordBatchAt(next + i)
+				return damaged(err)
+			})
+		})
+	}
+	if s.ready, err = s.more(context.Background()); err == nil && count > 0 {
+		s.estimate = s.ready[0].NumRows() * int64(count)
+	}
+	return s, err
+}
+
+func openStream(input *data.Input) (*source, error) {
+	stream, err := input.Stream()
+	if err != nil {
+		return nil, err
+	}
+	counted := &countingReader{reader: bufio.NewReaderSize(stream, 1<<16)}
+	reader, err := ipc.NewReader(counted, ipc.WithAllocator(allocator{}), ipc.WithBodySizeLimit(input.Size()))
+	if err != nil {
+		return nil, errors.Join(damaged(err), stream.Close())
+	}
+	s := &source{schema: reader.Schema(), close: stream.Close}
+	s.more = func(ctx context.Context) ([]arrow.RecordBatch, error) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if !reader.Next() {
+			s.unmarked = counted.exhausted
+			return nil, damaged(reader.Err())
+		}
+		reader.RecordBatch().Retain()
+		return []arrow.RecordBatch{reader.RecordBatch()}, nil
+	}
+	schemaBytes := counted.bytes
+	if s.ready, err = s.more(context.Background()); err != nil {
+		return nil, errors.Join(err, stream.Close())
+	}
+	if len(s.ready) > 0 && input.Size() > 0 {
+		s.estimate = int64(float64(s.ready[0].NumRows()) * float64(input.Size()-schemaBytes) / float64(counted.bytes-schemaBytes))
+	}
+	return s, nil
+}
+
+// A countingReader notes how much was read, and whether more was asked for than there is.
+type countingReader struct {
+	reader    io.Reader
+	bytes     int64
+	exhausted bool
+}
+
+func (r *countingReader) Read(p []byte) (int, error) {
+	n, err := r.reader.Read(p)
+	r.bytes, r.exhausted = r.bytes+int64(n), n == 0 && err == io.EOF
+	return n, err
+}
+
+// An allocator refuses a size that the machine cannot hold, in the only way
+// that the library allows: by a panic, which columnar.Guard makes an error.
+type allocator struct{}
+
+func (allocator) Allocate(size int) []byte {
+	if err := data.CheckMemory(float64(size)); err != nil {
+		panic(err)
+	}
+	return linalg.Make[byte](size)
+}
+
+func (a allocator) Reallocate(size int, old []byte) []byte {
+	grown := a.Allocate(size)
+	copy(grown, old)
+	return grown
+}
+
+func (allocator) Free([]byte) {}
