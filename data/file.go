@@ -59,6 +59,26 @@ func Paths(path string) ([]string, error) {
 	return matches, nil
 }
 
+// Files is Paths with the companions that are read too, such as a .bed file's .bim and .fam.
+func Files(path string) ([]string, error) {
+	files, err := Paths(path)
+	for _, file := range files {
+		format, _ := formatWithExtension(extensionOf(file))
+		for _, extension := range format.Companions {
+			files = append(files, Companion(file, extension))
+		}
+	}
+	return files, err
+}
+
+// Companion returns a path with another extension in place of its own and any for compression.
+func Companion(path, extension string) string {
+	if last := filepath.Ext(path); !strings.EqualFold(last, extensionOf(path)) {
+		path = strings.TrimSuffix(path, last)
+	}
+	return strings.TrimSuffix(path, filepath.Ext(path)) + extension
+}
+
 func openFile(ctx context.Context, path string, options Options) (Table, error) {
 	input, err := openInput(ctx, path, options)
 	if err != nil {

@@ -17,6 +17,8 @@ type Format struct {
 	Extensions []string // in lower case, with the dot
 	Magic      []string // a file of this format begins with one of these; none if it has no signature
 	Takes      Option   // the options that apply to it
+	// Companions are the extensions of files that are read with it, as .fam is with .bed.
+	Companions []string
 	// Open reads the schema. The input stays open until the table has been
 	// closed, and the table does not close it.
 	Open func(ctx context.Context, input *Input) (Table, error)

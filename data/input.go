@@ -169,7 +169,9 @@ func (f wholeFile) ReadAt(p []byte, offset int64) (int, error) {
 	return n, nil
 }
 
-// cancellable stops reading once its context is done.
+// Cancellable returns a reader that stops once its context is done.
+func Cancellable(ctx context.Context, reader io.Reader) io.Reader { return cancellable{ctx, reader} }
+
 type cancellable struct {
 	ctx    context.Context
 	reader io.Reader

@@ -15,6 +15,8 @@ type Options struct {
 	FallbackDecimal, FallbackDateOrder string
 	// FallbackNA adds to NA in the formats that take it, and any format accepts it.
 	FallbackNA []string
+	// Indexing is the training data's, for predictions. Any format accepts it.
+	Indexing Indexing
 	// Once promises that the table is read only once, so that a pipe need not be kept on disk.
 	Once bool
 }

@@ -66,8 +66,16 @@ type Schema struct {
 	// Decimal and DateOrder are the conventions that the text was found to
 	// follow, as in Options; they are empty where it did not show.
 	Decimal, DateOrder string
+	Indexing           Indexing
 	// Warnings are complete once the table has been read to its end.
 	Warnings []string
+}
+
+// Indexing is what a svmlight file leaves unsaid, and a file for predictions must
+// share with the training data. It is zero for other formats.
+type Indexing struct {
+	FromZero bool `json:"from_zero"` // x1 has index 0, not 1
+	Columns  int  `json:"columns"`   // there are at least this many
 }
 
 // A Request names the columns to read, by their position in the schema.

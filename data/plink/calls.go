@@ -14,6 +14,7 @@ import (
 
 // calls is a .bed file, which is loaded when first needed and stays packed.
 type calls struct {
+	name           string
 	file           *io.SectionReader
 	rows, variants int
 

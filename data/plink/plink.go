@@ -59,7 +59,7 @@ func open(ctx context.Context, input *data.Input) (data.Table, error) {
 	if err := readList(ctx, data.Companion(input.Path, ".fam"), f.add); err != nil {
 		return nil, err
 	}
-	c := &calls{file: bed, rows: len(f.iids), variants: len(v.columns)}
+	c := &calls{name: input.Name, file: bed, rows: len(f.iids), variants: len(v.columns)}
 	if need := headerBytes + int64(c.variants)*int64(c.stride()); need != bed.Size() || need == headerBytes {
 		return nil, &data.Error{
 			File: input.Name, Remedy: "check that the three files are whole and belong together",
