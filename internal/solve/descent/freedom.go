@@ -1,0 +1,35 @@
+package descent
+
+import (
+	"math"
+
+	"github.com/ridge/ridge/internal/simd"
+)
+
+// DF returns the trace of H(H + diag(l2))⁻¹ over the free terms, which for the
+// lasso is their rank. It is NaN where there is a squared penalty and they are too many to decompose.
+func (s *Solver) DF() float64 { return s.df(math.MaxFloat64) }
+
+// QuickDF is DF, or NaN where that would take far longer than a fit along a path does.
+func (s *Solver) QuickDF() float64 { return s.df(1e9) }
+
+func (s *Solver) df(budget float64) float64 {
+	if s.at.Squared == 0 {
+		free := -s.dependent
+		for k := range s.terms {
+			if s.terms[k].free() {
+				free++
+			}
+		}
+		return float64(free)
+	}
+	if s.stepCost() > budget {
+		return math.NaN()
+	}
+	s.refactor()
+	return float64(len(s.members)) - simd.Dot(s.shifts(s.members), s.factor.inverseDiagonal(s.team))
+}
+
+// Inflation estimates, after an Exact solution, how much the collinearity of
+// the free terms magnifies rounding in H. It is at least 1.
+func (s *Solver) Inflation() float64 { return 1 / s.factor.leastShare() }
