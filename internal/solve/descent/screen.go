@@ -75,7 +75,7 @@ func (sc *screen) entry() (entry float64) {
 func (sc *screen) holds(gradients []float64, at Strength) bool {
 	scales, factors := sc.solver.penalty.Scales, sc.solver.penalty.Factors
 	for _, j := range sc.waiting {
-		if math.Abs(gradients[j]) > at.Absolute*factors[j]*scales[j] && sc.entryOf(j, gradients[j]) > 0 {
+		if math.Abs(gradients[j]) > at.Absolute*factors[j]*scales[j] && sc.entryOf(j, gradients[j]) > at.Absolute {
 			return false
 		}
 	}

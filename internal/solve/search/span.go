@@ -1,0 +1,60 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ridge/ridge/internal/plan"
+	"github.com/ridge/ridge/internal/tune"
+)
+
+// A Span is the range of λ that is worth a look. With an absolute penalty it
+// begins at the least λ that holds every penalised term at 0.
+type Span struct {
+	Largest, Smallest float64
+	// Dear says that fits take long. A search then ends once it is clearly past
+	// the best λ, and at α = 0, where scores are smooth, it takes longer strides.
+	Dear bool
+	// Knots, if not nil, lists the only values, from the largest, at which the score can be least.
+	Knots []float64
+}
+
+// Depth returns the usual ratio of Smallest to Largest with an absolute penalty, which is glmnet's.
+func Depth(wide bool) float64 {
+	if wide {
+		return 1e-2
+	}
+	return 1e-4
+}
+
+// sequenceLength is the number of values in a default sequence.
+const sequenceLength = 100
+
+// Sequence returns the values of λ for a path, from the largest: the user's, or else a hundred across the walker's span.
+func Sequence(p *plan.Problem, walker Walker) ([]float64, error) {
+	if len(p.Spec.Lambda) > 0 {
+		return descending(p.Spec.Lambda), nil
+	}
+	span, err := walker.Span()
+	return span.spaced(sequenceLength), err
+}
+
+func descending(lambdas []float64) []float64 {
+	sorted := tune.Sorted(lambdas)
+	slices.Reverse(sorted)
+	return sorted
+}
+
+// spaced returns values from Largest to Smallest in equal ratios.
+func (s Span) spaced(count int) []float64 {
+	lambdas := make([]float64, count)
+	for i := range lambdas {
+		lambdas[i] = s.Largest * math.Pow(s.Smallest/s.Largest, float64(i)/float64(count-1))
+	}
+	return lambdas
+}
+
+// coarse returns values across the span, about four to each power of ten.
+func (s Span) coarse() []float64 {
+	return s.spaced(max(int(4*math.Log10(s.Largest/s.Smallest)), 2) + 2)
+}
