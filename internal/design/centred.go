@@ -19,8 +19,8 @@ func Centred(t team.Team, x Matrix, centre []float64) (y Matrix, rest []float64)
 const farFromZero = 16
 
 func (d dense) centred(t team.Team, centre []float64) (Matrix, []float64) {
-	squares, far := make([]float64, d.x.Cols), false
-	d.sumDeviations(t, nil, centre, true, squares)
+	_, squares := d.deviations(t, nil, centre)
+	far := false
 	for j, c := range centre {
 		far = far || c*c > farFromZero*farFromZero*squares[j]/float64(d.x.Rows)
 	}

@@ -68,37 +68,6 @@ func (d dense) Subset(t team.Team, rows []int) Matrix {
 // runRows returns how many rows are worth handing to a worker.
 func (d dense) runRows() int { return max(1<<16/max(d.x.Cols, 1), 32) }
 
-// Spread measures from a row of the data, so a constant term gives exact zeros,
-// and then again from the mean, so nothing cancels.
-func (d dense) Spread(t team.Team, w []float64) (mean, squares []float64) {
-	mean, squares = make([]float64, d.x.Cols), make([]float64, d.x.Cols)
-	total := totalWeight(w, d.x.Rows)
-	if total == 0 {
-		return mean, squares
-	}
-	origin := d.x.Row(max(slices.IndexFunc(w, func(w float64) bool { return w > 0 }), 0))
-	d.sumDeviations(t, w, origin, false, mean)
-	for j := range mean {
-		mean[j] = origin[j] + mean[j]/total
-	}
-	d.sumDeviations(t, w, mean, true, squares)
-	return mean, squares
-}
-
-// sumDeviations sets sum to Σw(x − origin), or to Σw(x − origin)².
-func (d dense) sumDeviations(t team.Team, w, origin []float64, squared bool, sum []float64) {
-	sumOfRuns(t, d.x.Rows, d.runRows(), sum, func(first, count int, sum []float64) {
-		deviation := make([]float64, d.x.Cols)
-		for i := first; i < first+count; i++ {
-			simd.Sub(deviation, d.x.Row(i), origin)
-			if squared {
-				simd.MulElem(deviation, deviation, deviation)
-			}
-			simd.Axpy(weightOf(w, i), deviation, sum)
-		}
-	})
-}
-
 func (d dense) Gram(t team.Team, centre, factor []float64) linalg.Dense {
 	return gramOf(t, d, centre, factor)
 }

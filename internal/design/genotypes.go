@@ -258,45 +258,6 @@ func (c *Calls) repacked(t team.Team, rows []int) *Calls {
 	return sub
 }
 
-// Spread implements Matrix from the weight that each code has.
-func (c *Calls) Spread(t team.Team, w []float64) (mean, squares []float64) {
-	mean, squares = make([]float64, len(c.starts)), make([]float64, len(c.starts))
-	c.eachVariant(t, func(j int) {
-		weights, values := c.weighCodes(j, w), c.values[j]
-		var commonest int
-		var total, sum float64
-		for code, weight := range weights {
-			if total += weight; weight > weights[commonest] {
-				commonest = code
-			}
-		}
-		for code, weight := range weights {
-			sum += weight * (values[code] - values[commonest])
-		}
-		if total > 0 {
-			mean[j] = values[commonest] + sum/total
-		}
-		for code, weight := range weights {
-			squares[j] += weight * (values[code] - mean[j]) * (values[code] - mean[j])
-		}
-	})
-	return mean, squares
-}
-
-// indicators holds, for each code, the values that pick it out.
-var indicators = [4][4]float64{{0: 1}, {1: 1}, {2: 1}, {3: 1}}
-
-// weighCodes returns the total weight of the rows that have each code at variant j.
-func (c *Calls) weighCodes(j int, w []float64) [4]float64 {
-	weights := c.countCodes(j)
-	for code, count := range weights {
-		if w != nil && count > 0 {
-			weights[code] = simd.DotCalls(c.variant(j), &indicators[code], w)
-		}
-	}
-	return weights
-}
-
 // Cross implements Matrix.
 func (c *Calls) Cross(t team.Team, centre, w []float64) linalg.Dense {
 	return crossByRows(t, c, centre, w)

@@ -1,0 +1,16 @@
+package simd
+
+import "testing"
+
+func TestAddDeviationsMatchesTwin(t *testing.T) {
+	eachLevel(t, func(t *testing.T) {
+		for _, n := range lengths {
+			numbers := func(seed uint64) fenced[float64] { return smallIntegers[float64](n, seed) }
+			sums, squares, wantSums, wantSquares := numbers(3), numbers(4), numbers(3), numbers(4)
+			AddDeviations(0.5, numbers(1).inner, numbers(2).inner, sums.inner, squares.inner)
+			addDeviationsGo(0.5, numbers(1).inner, numbers(2).inner, wantSums.inner, wantSquares.inner)
+			sameNumbers(t, "sums", sums.all, wantSums.all)
+			sameNumbers(t, "squares", squares.all, wantSquares.all)
+		}
+	})
+}
