@@ -33,7 +33,7 @@ type sweep struct {
 	lessons formula.Lesson
 	total   *census
 	spare   sync.Pool    // of censuses
-	merged  func() error // called after each part is counted; may be nil
+	merged  func() error // may end the pass early, after a part is counted; may be nil
 	end     func() error
 }
 
@@ -93,6 +93,9 @@ func (s *sweep) merge(found *census, done float64) error {
 	if err := s.total.merge(found); err != nil {
 		return s.fail(s.locate(err, nil, nil))
 	}
+	if s.binder.cache.recording() {
+		return nil // to stop now would be to parse the table again
+	}
 	if err := s.checkIdentifiers(s.total, false); err != nil || s.merged == nil {
 		return err
 	}
@@ -118,7 +121,7 @@ func drain(t team.Team, parts pass.Parts[*worker]) error {
 func (f *Frame) survey(t team.Team, lessons formula.Lesson, guess bool) (found *census, guessed bool, err error) {
 	s := &sweep{Frame: f, team: t, lessons: lessons, total: f.newCensus(lessons), end: func() error { return nil }}
 	s.merged = func() error {
-		if guess && !f.binder.cache.recording() && s.total.settled() {
+		if guess && s.total.settled() {
 			return errSettled
 		}
 		return nil
