@@ -82,6 +82,9 @@ type Indexing struct {
 type Request struct {
 	Numbers []int // in increasing order; a cell that is no number is an error
 	Texts   []int // of any kind
+	// Bound says that the caller takes the columns' kinds from a saved model, so
+	// a late change of kind is no reason to end with ErrRevised.
+	Bound bool
 }
 
 // A Part is a run of consecutive rows. Different parts may be read at the same

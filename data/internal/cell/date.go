@@ -1,0 +1,213 @@
+package cell
+
+import (
+	"bytes"
+	"math"
+	"strings"
+	"time"
+)
+
+// The orders of a date such as 01/02/2024.
+const (
+	dayFirst = iota
+	monthFirst
+)
+
+// A date is a cell's days since 1970-01-01 in each order, where it has one.
+type date struct {
+	days  [2]float64
+	valid [2]bool
+}
+
+// dateOf reads a date, a date and a time, or a time alone, which is part of a day.
+// A time is in UTC unless it gives its offset.
+func dateOf(text []byte) (d date, ok bool) {
+	if len(text) < 4 || len(text) > 48 {
+		return d, false
+	}
+	c := cursor{text: text}
+	if n := leadingDigits(text); n > 0 && n <= 2 && text[n] == ':' {
+		d.valid = [2]bool{true, true}
+	} else if d = c.calendar(); !d.valid[dayFirst] && !d.valid[monthFirst] {
+		return d, false
+	} else if c.done() {
+		return d, true
+	} else if !c.take('T') && !c.gap() {
+		return d, false
+	}
+	part := c.clock() / 86400
+	d.days[dayFirst] += part
+	d.days[monthFirst] += part
+	return d, !c.failed && c.done()
+}
+
+// A cursor reads a date's fields in turn, and remembers if one was wrong.
+type cursor struct {
+	text   []byte
+	at     int
+	failed bool
+}
+
+func (c *cursor) done() bool { return c.at == len(c.text) }
+
+func (c *cursor) take(b byte) bool {
+	if c.done() || c.text[c.at] != b {
+		return false
+	}
+	c.at++
+	return true
+}
+
+// gap skips commas and spaces, and reports whether there were any.
+func (c *cursor) gap() bool {
+	start := c.at
+	for c.take(',') || c.take(' ') {
+	}
+	return c.at > start
+}
+
+// number reads between fewest and most digits.
+func (c *cursor) number(fewest, most int) (value, digits int) {
+	for ; digits < most && !c.done() && isDigit(c.text[c.at]); digits++ {
+		value = 10*value + int(c.text[c.at]-'0')
+		c.at++
+	}
+	c.failed = c.failed || digits < fewest
+	return value, digits
+}
+
+func (c *cursor) field(fewest, most int) int {
+	value, _ := c.number(fewest, most)
+	return value
+}
+
+func (c *cursor) letters() []byte {
+	start := c.at
+	for !c.done() && c.text[c.at]|0x20-'a' < 26 {
+		c.at++
+	}
+	return c.text[start:c.at]
+}
+
+// month reads an English month's name, or at least three letters of it.
+func (c *cursor) month() int {
+	name := c.letters()
+	c.take('.')
+	for month := time.January; month <= time.December && len(name) >= 3; month++ {
+		if full := month.String(); len(name) <= len(full) && strings.EqualFold(full[:len(name)], string(name)) {
+			return int(month)
+		}
+	}
+	c.failed = true
+	return 0
+}
+
+// year reads four digits, or two for 1969 to 2068 as POSIX does.
+func (c *cursor) year() (year int, short bool) {
+	year, digits := c.number(2, 4)
+	c.failed = c.failed || digits == 3
+	if digits == 2 {
+		return 1969 + (year+31)%100, true
+	}
+	return year, false
+}
+
+// separator reads the byte between two fields, or returns 0.
+func (c *cursor) separator() byte {
+	for _, b := range []byte("-/.") {
+		if c.take(b) {
+			return b
+		}
+	}
+	return 0
+}
+
+func (c *cursor) expect(b byte) { c.failed = !c.take(b) || c.failed }
+
+// calendar reads 2024-01-31, 31/01/2024, 1/31/24, 31 Jan 2024, Jan 31, 2024 and their like.
+func (c *cursor) calendar() date {
+	skip := func() { c.separator(); c.gap() }
+	first, digits := c.number(0, 4)
+	separator := c.separator()
+	switch {
+	case digits == 4 && separator != 0:
+		month := c.field(1, 2)
+		c.expect(separator)
+		day := c.field(1, 2)
+		return c.date(first, [2]int{month, month}, [2]int{day, day})
+	case digits > 2 || digits == 0 && separator != 0:
+		return date{}
+	case separator != 0 && !c.done() && isDigit(c.text[c.at]):
+		second, secondDigits := c.number(1, 2)
+		c.expect(separator)
+		year, short := c.year()
+		// 1.2.10 is more often a version.
+		c.failed = c.failed || short && separator == '.' && digits+secondDigits < 4
+		return c.date(year, [2]int{second, first}, [2]int{first, second})
+	}
+	c.gap()
+	day, month := first, c.month()
+	if skip(); digits == 0 {
+		day = c.field(1, 2)
+		at := c.at
+		skip()
+		c.failed = c.failed || c.at == at
+	}
+	year, _ := c.year()
+	return c.date(year, [2]int{month, month}, [2]int{day, day})
+}
+
+// date returns the date with the month and day that each order gives.
+func (c *cursor) date(year int, months, days [2]int) (d date) {
+	for order := range d.days {
+		month, day := months[order], days[order]
+		if order > 0 && month == months[0] {
+			d.days[order], d.valid[order] = d.days[0], d.valid[0]
+		} else if !c.failed && month >= 1 && month <= 12 && day >= 1 {
+			t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+			d.days[order], d.valid[order] = float64(t.Unix()/86400), day <= 28 || t.Day() == day
+		}
+	}
+	return d
+}
+
+// clock reads a time such as 13:05, 1:05:09 PM or 13:05:09.25+01:00, as seconds since midnight in UTC.
+func (c *cursor) clock() float64 {
+	hour := c.field(1, 2)
+	c.expect(':')
+	minute, second, fraction := c.field(2, 2), 0, 0.0
+	if c.take(':') {
+		if second = c.field(2, 2); c.take('.') || c.take(',') {
+			parts, digits := c.number(1, 9)
+			fraction = float64(parts) / math.Pow10(digits)
+		}
+	}
+	c.gap()
+	suffix := c.letters()
+	is := func(word string) bool { return bytes.EqualFold(suffix, []byte(word)) }
+	switch {
+	case len(suffix) == 0 || is("Z") || is("UTC") || is("GMT"):
+	case is("AM") && hour <= 12:
+		hour %= 12
+	case is("PM") && hour <= 12:
+		hour = hour%12 + 12
+	default:
+		c.failed = true
+	}
+	c.failed = c.failed || hour*60+minute > 24*60 || minute > 59 || second > 60
+	return float64((hour*60+minute-c.offset())*60+second) + fraction
+}
+
+// offset reads +01, -0130 or +01:30 as minutes, if it is there.
+func (c *cursor) offset() int {
+	sign := 1
+	if c.take('-') {
+		sign = -1
+	} else if !c.take('+') {
+		return 0
+	}
+	hours := c.field(2, 2)
+	c.take(':')
+	c.failed = c.failed || hours > 14
+	return sign * (60*hours + c.field(0, 2))
+}
