@@ -20,21 +20,24 @@ const (
 
 // newEigenvectors tracks whole vectors in a square matrix of zeros.
 func newEigenvectors(zeros Dense) *basis {
-	for i := range zeros.Rows {
-		zeros.Set(i, i, 1)
-	}
 	return &basis{rows: zeros, spare: New(zeros.Rows, zeros.Cols), whole: true}
 }
 
 // newProjections tracks products with the rows of y.
 func newProjections(t team.Team, y Dense) *basis {
 	rows := New(y.Cols, endColumns+y.Rows)
-	for i := range rows.Rows {
-		rows.Set(i, firstElement, 1)
-		rows.Set(i, lastElement, 1)
-	}
 	Transpose(t, y, rows.View(0, endColumns, y.Cols, y.Rows))
 	return &basis{rows: rows, spare: New(rows.Rows, rows.Cols)}
+}
+
+// start makes row i the eigenvector of a 1×1 matrix.
+func (b *basis) start(i int) {
+	if b.whole {
+		b.rows.Set(i, i, 1)
+		return
+	}
+	b.rows.Set(i, firstElement, 1)
+	b.rows.Set(i, lastElement, 1)
 }
 
 // block returns the part of a matrix like the basis that belongs to a merge.

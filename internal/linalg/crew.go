@@ -2,7 +2,6 @@ package linalg
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 
 	"github.com/ridge/ridge/internal/team"
@@ -18,7 +17,6 @@ type crew struct {
 	claims   []paddedCounter // the last round in which each piece was taken
 	round    paddedCounter   // −1 dismisses the helpers
 	finished paddedCounter   // pieces in all rounds
-	helpers  sync.WaitGroup
 }
 
 type paddedCounter struct {
@@ -30,7 +28,7 @@ type paddedCounter struct {
 func newCrew(t team.Team, pieces int, do func(piece int)) *crew {
 	c := &crew{do: do, workers: min(t.Workers(), pieces, runtime.GOMAXPROCS(0)), claims: make([]paddedCounter, pieces)}
 	for worker := 1; worker < c.workers; worker++ {
-		c.helpers.Go(func() {
+		go func() {
 			for round := int64(0); ; {
 				poll(func() bool { return c.round.Load() != round })
 				if round = c.round.Load(); round < 0 {
@@ -38,7 +36,7 @@ func newCrew(t team.Team, pieces int, do func(piece int)) *crew {
 				}
 				c.work(worker, round)
 			}
-		})
+		}()
 	}
 	return c
 }
@@ -67,10 +65,8 @@ func (c *crew) work(worker int, round int64) {
 	}
 }
 
-func (c *crew) dismiss() {
-	c.round.Store(-1)
-	c.helpers.Wait()
-}
+// dismiss does not wait, since no helper can claim another piece.
+func (c *crew) dismiss() { c.round.Store(-1) }
 
 func poll(ready func() bool) {
 	for spins := 1; !ready(); spins++ {

@@ -65,6 +65,9 @@ type merge struct {
 }
 
 func (d *division) solve(t team.Team, first, end int) {
+	if end-first == 1 {
+		d.basis.start(first)
+	}
 	if end-first < 2 {
 		return
 	}

@@ -617,7 +617,7 @@ done52:
 	RET
 
 // func standardize32AVX2(dst *float32, dstStride int, src *float64, srcStride int, weights []float64, centre *float64, scale *float64, sums *float64, cols int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·standardize32AVX2(SB), NOSPLIT, $0-88
 	MOVQ dstStride+8(FP), AX
 	SHLQ $0x02, AX
@@ -652,11 +652,15 @@ sweep53:
 	MOVQ    src+16(FP), DI
 	MOVQ    weights_base+32(FP), R8
 	MOVQ    weights_len+40(FP), R9
-	TESTQ   R9, R9
+	IMULQ   CX, R9
+	ADDQ    DI, R9
+	MOVQ    weights_len+40(FP), R10
+	TESTQ   R10, R10
 	JLE     done56
 
 loop55:
 	VBROADCASTSD (R8), Y9
+	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Y10
 	VSUBPD       Y0, Y10, Y10
 	VMULPD       Y1, Y10, Y10
@@ -673,6 +677,7 @@ loop55:
 	VADDPD       Y11, Y5, Y5
 	VCVTPD2PSY   Y10, X10
 	VMOVUPS      X10, 16(SI)(DX*4)
+	PREFETCHT1   64(R9)(DX*8)
 	VMOVUPS      64(DI)(DX*8), Y10
 	VSUBPD       Y6, Y10, Y10
 	VMULPD       Y7, Y10, Y10
@@ -683,8 +688,9 @@ loop55:
 	VMOVUPS      X9, 32(SI)(DX*4)
 	ADDQ         AX, SI
 	ADDQ         CX, DI
+	ADDQ         CX, R9
 	ADDQ         $0x08, R8
-	DECQ         R9
+	DECQ         R10
 	JNZ          loop55
 
 done56:
@@ -714,11 +720,15 @@ sweep57:
 	MOVQ    src+16(FP), DI
 	MOVQ    weights_base+32(FP), R8
 	MOVQ    weights_len+40(FP), R9
-	TESTQ   R9, R9
+	IMULQ   CX, R9
+	ADDQ    DI, R9
+	MOVQ    weights_len+40(FP), R10
+	TESTQ   R10, R10
 	JLE     done60
 
 loop59:
 	VBROADCASTSD (R8), Y3
+	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y1, Y4, Y4
@@ -729,8 +739,9 @@ loop59:
 	VMOVUPS      X3, (SI)(DX*4)
 	ADDQ         AX, SI
 	ADDQ         CX, DI
+	ADDQ         CX, R9
 	ADDQ         $0x08, R8
-	DECQ         R9
+	DECQ         R10
 	JNZ          loop59
 
 done60:
@@ -758,11 +769,15 @@ swept58:
 	MOVQ       src+16(FP), SI
 	MOVQ       weights_base+32(FP), DI
 	MOVQ       weights_len+40(FP), R8
-	TESTQ      R8, R8
+	IMULQ      CX, R8
+	ADDQ       SI, R8
+	MOVQ       weights_len+40(FP), R9
+	TESTQ      R9, R9
 	JLE        done63
 
 loop62:
 	VBROADCASTSD (DI), Y4
+	PREFETCHT1   (R8)(DX*8)
 	VMASKMOVPD   (SI)(DX*8), Y0, Y5
 	VSUBPD       Y1, Y5, Y5
 	VMULPD       Y2, Y5, Y5
@@ -774,8 +789,9 @@ loop62:
 	VMASKMOVPS   X4, X5, (BX)(DX*4)
 	ADDQ         AX, BX
 	ADDQ         CX, SI
+	ADDQ         CX, R8
 	ADDQ         $0x08, DI
-	DECQ         R8
+	DECQ         R9
 	JNZ          loop62
 
 done63:
@@ -787,7 +803,7 @@ swept61:
 	RET
 
 // func standardize32AVX512(dst *float32, dstStride int, src *float64, srcStride int, weights []float64, centre *float64, scale *float64, sums *float64, cols int)
-// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, MMX+
 TEXT ·standardize32AVX512(SB), NOSPLIT, $0-88
 	MOVQ dstStride+8(FP), AX
 	SHLQ $0x02, AX
@@ -822,11 +838,15 @@ sweep64:
 	MOVQ    src+16(FP), DI
 	MOVQ    weights_base+32(FP), R8
 	MOVQ    weights_len+40(FP), R9
-	TESTQ   R9, R9
+	IMULQ   CX, R9
+	ADDQ    DI, R9
+	MOVQ    weights_len+40(FP), R10
+	TESTQ   R10, R10
 	JLE     done67
 
 loop66:
 	VBROADCASTSD (R8), Z9
+	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Z10
 	VSUBPD       Z0, Z10, Z10
 	VMULPD       Z1, Z10, Z10
@@ -835,6 +855,7 @@ loop66:
 	VADDPD       Z11, Z2, Z2
 	VCVTPD2PS    Z10, Y10
 	VMOVUPS      Y10, (SI)(DX*4)
+	PREFETCHT1   64(R9)(DX*8)
 	VMOVUPS      64(DI)(DX*8), Z10
 	VSUBPD       Z3, Z10, Z10
 	VMULPD       Z4, Z10, Z10
@@ -843,6 +864,7 @@ loop66:
 	VADDPD       Z11, Z5, Z5
 	VCVTPD2PS    Z10, Y10
 	VMOVUPS      Y10, 32(SI)(DX*4)
+	PREFETCHT1   128(R9)(DX*8)
 	VMOVUPS      128(DI)(DX*8), Z10
 	VSUBPD       Z6, Z10, Z10
 	VMULPD       Z7, Z10, Z10
@@ -853,8 +875,9 @@ loop66:
 	VMOVUPS      Y9, 64(SI)(DX*4)
 	ADDQ         AX, SI
 	ADDQ         CX, DI
+	ADDQ         CX, R9
 	ADDQ         $0x08, R8
-	DECQ         R9
+	DECQ         R10
 	JNZ          loop66
 
 done67:
@@ -884,11 +907,15 @@ sweep68:
 	MOVQ    src+16(FP), DI
 	MOVQ    weights_base+32(FP), R8
 	MOVQ    weights_len+40(FP), R9
-	TESTQ   R9, R9
+	IMULQ   CX, R9
+	ADDQ    DI, R9
+	MOVQ    weights_len+40(FP), R10
+	TESTQ   R10, R10
 	JLE     done71
 
 loop70:
 	VBROADCASTSD (R8), Z3
+	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Z4
 	VSUBPD       Z0, Z4, Z4
 	VMULPD       Z1, Z4, Z4
@@ -899,8 +926,9 @@ loop70:
 	VMOVUPS      Y3, (SI)(DX*4)
 	ADDQ         AX, SI
 	ADDQ         CX, DI
+	ADDQ         CX, R9
 	ADDQ         $0x08, R8
-	DECQ         R9
+	DECQ         R10
 	JNZ          loop70
 
 done71:
@@ -929,11 +957,15 @@ swept69:
 	MOVQ      src+16(FP), SI
 	MOVQ      weights_base+32(FP), DI
 	MOVQ      weights_len+40(FP), R8
-	TESTQ     R8, R8
+	IMULQ     CX, R8
+	ADDQ      SI, R8
+	MOVQ      weights_len+40(FP), R9
+	TESTQ     R9, R9
 	JLE       done74
 
 loop73:
 	VBROADCASTSD (DI), Z3
+	PREFETCHT1   (R8)(DX*8)
 	VMOVUPD.Z    (SI)(DX*8), K1, Z4
 	VSUBPD       Z0, Z4, Z4
 	VMULPD       Z1, Z4, Z4
@@ -944,8 +976,9 @@ loop73:
 	VMOVUPS      Y3, K1, (BX)(DX*4)
 	ADDQ         AX, BX
 	ADDQ         CX, SI
+	ADDQ         CX, R8
 	ADDQ         $0x08, DI
-	DECQ         R8
+	DECQ         R9
 	JNZ          loop73
 
 done74:
@@ -957,7 +990,7 @@ swept72:
 	RET
 
 // func standardize64AVX2(dst *float64, dstStride int, src *float64, srcStride int, weights []float64, centre *float64, scale *float64, sums *float64, cols int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·standardize64AVX2(SB), NOSPLIT, $0-88
 	MOVQ dstStride+8(FP), AX
 	SHLQ $0x03, AX
@@ -992,11 +1025,15 @@ sweep75:
 	MOVQ    src+16(FP), DI
 	MOVQ    weights_base+32(FP), R8
 	MOVQ    weights_len+40(FP), R9
-	TESTQ   R9, R9
+	IMULQ   CX, R9
+	ADDQ    DI, R9
+	MOVQ    weights_len+40(FP), R10
+	TESTQ   R10, R10
 	JLE     done78
 
 loop77:
 	VBROADCASTSD (R8), Y9
+	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Y10
 	VSUBPD       Y0, Y10, Y10
 	VMULPD       Y1, Y10, Y10
@@ -1011,6 +1048,7 @@ loop77:
 	VMULPD       Y9, Y10, Y11
 	VADDPD       Y11, Y5, Y5
 	VMOVUPS      Y10, 32(SI)(DX*8)
+	PREFETCHT1   64(R9)(DX*8)
 	VMOVUPS      64(DI)(DX*8), Y10
 	VSUBPD       Y6, Y10, Y10
 	VMULPD       Y7, Y10, Y10
@@ -1020,8 +1058,9 @@ loop77:
 	VMOVUPS      Y10, 64(SI)(DX*8)
 	ADDQ         AX, SI
 	ADDQ         CX, DI
+	ADDQ         CX, R9
 	ADDQ         $0x08, R8
-	DECQ         R9
+	DECQ         R10
 	JNZ          loop77
 
 done78:
@@ -1051,11 +1090,15 @@ sweep79:
 	MOVQ    src+16(FP), DI
 	MOVQ    weights_base+32(FP), R8
 	MOVQ    weights_len+40(FP), R9
-	TESTQ   R9, R9
+	IMULQ   CX, R9
+	ADDQ    DI, R9
+	MOVQ    weights_len+40(FP), R10
+	TESTQ   R10, R10
 	JLE     done82
 
 loop81:
 	VBROADCASTSD (R8), Y3
+	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Y4
 	VSUBPD       Y0, Y4, Y4
 	VMULPD       Y1, Y4, Y4
@@ -1065,8 +1108,9 @@ loop81:
 	VMOVUPS      Y4, (SI)(DX*8)
 	ADDQ         AX, SI
 	ADDQ         CX, DI
+	ADDQ         CX, R9
 	ADDQ         $0x08, R8
-	DECQ         R9
+	DECQ         R10
 	JNZ          loop81
 
 done82:
@@ -1094,11 +1138,15 @@ swept80:
 	MOVQ       src+16(FP), SI
 	MOVQ       weights_base+32(FP), DI
 	MOVQ       weights_len+40(FP), R8
-	TESTQ      R8, R8
+	IMULQ      CX, R8
+	ADDQ       SI, R8
+	MOVQ       weights_len+40(FP), R9
+	TESTQ      R9, R9
 	JLE        done85
 
 loop84:
 	VBROADCASTSD (DI), Y4
+	PREFETCHT1   (R8)(DX*8)
 	VMASKMOVPD   (SI)(DX*8), Y0, Y5
 	VSUBPD       Y1, Y5, Y5
 	VMULPD       Y2, Y5, Y5
@@ -1108,8 +1156,9 @@ loop84:
 	VMASKMOVPD   Y5, Y0, (BX)(DX*8)
 	ADDQ         AX, BX
 	ADDQ         CX, SI
+	ADDQ         CX, R8
 	ADDQ         $0x08, DI
-	DECQ         R8
+	DECQ         R9
 	JNZ          loop84
 
 done85:
@@ -1121,7 +1170,7 @@ swept83:
 	RET
 
 // func standardize64AVX512(dst *float64, dstStride int, src *float64, srcStride int, weights []float64, centre *float64, scale *float64, sums *float64, cols int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·standardize64AVX512(SB), NOSPLIT, $0-88
 	MOVQ dstStride+8(FP), AX
 	SHLQ $0x03, AX
@@ -1156,11 +1205,15 @@ sweep86:
 	MOVQ    src+16(FP), DI
 	MOVQ    weights_base+32(FP), R8
 	MOVQ    weights_len+40(FP), R9
-	TESTQ   R9, R9
+	IMULQ   CX, R9
+	ADDQ    DI, R9
+	MOVQ    weights_len+40(FP), R10
+	TESTQ   R10, R10
 	JLE     done89
 
 loop88:
 	VBROADCASTSD (R8), Z9
+	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Z10
 	VSUBPD       Z0, Z10, Z10
 	VMULPD       Z1, Z10, Z10
@@ -1168,6 +1221,7 @@ loop88:
 	VMULPD       Z9, Z10, Z11
 	VADDPD       Z11, Z2, Z2
 	VMOVUPS      Z10, (SI)(DX*8)
+	PREFETCHT1   64(R9)(DX*8)
 	VMOVUPS      64(DI)(DX*8), Z10
 	VSUBPD       Z3, Z10, Z10
 	VMULPD       Z4, Z10, Z10
@@ -1175,6 +1229,7 @@ loop88:
 	VMULPD       Z9, Z10, Z11
 	VADDPD       Z11, Z5, Z5
 	VMOVUPS      Z10, 64(SI)(DX*8)
+	PREFETCHT1   128(R9)(DX*8)
 	VMOVUPS      128(DI)(DX*8), Z10
 	VSUBPD       Z6, Z10, Z10
 	VMULPD       Z7, Z10, Z10
@@ -1184,8 +1239,9 @@ loop88:
 	VMOVUPS      Z10, 128(SI)(DX*8)
 	ADDQ         AX, SI
 	ADDQ         CX, DI
+	ADDQ         CX, R9
 	ADDQ         $0x08, R8
-	DECQ         R9
+	DECQ         R10
 	JNZ          loop88
 
 done89:
@@ -1215,11 +1271,15 @@ sweep90:
 	MOVQ    src+16(FP), DI
 	MOVQ    weights_base+32(FP), R8
 	MOVQ    weights_len+40(FP), R9
-	TESTQ   R9, R9
+	IMULQ   CX, R9
+	ADDQ    DI, R9
+	MOVQ    weights_len+40(FP), R10
+	TESTQ   R10, R10
 	JLE     done93
 
 loop92:
 	VBROADCASTSD (R8), Z3
+	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Z4
 	VSUBPD       Z0, Z4, Z4
 	VMULPD       Z1, Z4, Z4
@@ -1229,8 +1289,9 @@ loop92:
 	VMOVUPS      Z4, (SI)(DX*8)
 	ADDQ         AX, SI
 	ADDQ         CX, DI
+	ADDQ         CX, R9
 	ADDQ         $0x08, R8
-	DECQ         R9
+	DECQ         R10
 	JNZ          loop92
 
 done93:
@@ -1259,11 +1320,15 @@ swept91:
 	MOVQ      src+16(FP), SI
 	MOVQ      weights_base+32(FP), DI
 	MOVQ      weights_len+40(FP), R8
-	TESTQ     R8, R8
+	IMULQ     CX, R8
+	ADDQ      SI, R8
+	MOVQ      weights_len+40(FP), R9
+	TESTQ     R9, R9
 	JLE       done96
 
 loop95:
 	VBROADCASTSD (DI), Z3
+	PREFETCHT1   (R8)(DX*8)
 	VMOVUPD.Z    (SI)(DX*8), K1, Z4
 	VSUBPD       Z0, Z4, Z4
 	VMULPD       Z1, Z4, Z4
@@ -1273,8 +1338,9 @@ loop95:
 	VMOVUPD      Z4, K1, (BX)(DX*8)
 	ADDQ         AX, BX
 	ADDQ         CX, SI
+	ADDQ         CX, R8
 	ADDQ         $0x08, DI
-	DECQ         R8
+	DECQ         R9
 	JNZ          loop95
 
 done96:

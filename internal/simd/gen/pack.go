@@ -78,15 +78,22 @@ func standardize(out vector) {
 			sums = append(sums, s.load(integer("sums")))
 		}
 		dst, src, weights := integer("dst"), integer("src"), base("weights")
+		ahead := length("weights") // the caller goes on to the next rows
+		IMULQ(srcStride, ahead)
+		ADDQ(src, ahead)
 		repeat(length("weights"), func() {
 			weight := v.splat(Mem{Base: weights})
 			for j, s := range group {
+				if j*v.bytes%64 == 0 {
+					PREFETCHT1(s.at(ahead))
+				}
 				z := v.mul(v.mul(v.sub(s.load(src), centre[j]), scale[j]), weight)
 				v.accumulate(sums[j], v.mul(z, weight))
 				pick(out, s.storeSingles, s.store)(dst, z)
 			}
 			ADDQ(dstStride, dst)
 			ADDQ(srcStride, src)
+			ADDQ(srcStride, ahead)
 			ADDQ(U8(8), weights)
 		})
 		for j, s := range group {

@@ -10,7 +10,7 @@ import (
 
 func init() {
 	family("tile", func() {
-		kernel("tile", "func(rows, cols, diagonal, depth int, a *T, aAcross, aAlong int, b *T, bAlong int, c *T, cStride int, alpha, beta T, ahead *T)", tile)
+		kernel("tile", "func(rows, cols, diagonal, depth int, a *T, aAcross, aAlong int, b *T, bAlong int, c *T, cStride int, alpha, beta T, ahead *T)", tile).withNEON(tileNEON)
 		kernel("substitute", "func(rows int, l *T, lAcross, lAlong int, x *T, xAlong int)", substitute)
 	})
 }

@@ -7,11 +7,11 @@ import (
 
 func init() {
 	family("vector", func() {
-		kernel("dot", "func(x, y []T) T", dot)
+		kernel("dot", "func(x, y []T) T", dot).withNEON(dotNEON)
 		kernel("sum", "func(x []T) T", sum)
 		kernel("sumOfZeroed", "func(x []T) T", sumOfZeroed)
 		kernel("maxAbs", "func(x []T) T", maxAbs)
-		kernel("axpy", "func(alpha T, x, y []T)", axpy)
+		kernel("axpy", "func(alpha T, x, y []T)", axpy).withNEON(axpyNEON)
 		kernel("scale", "func(alpha T, x []T)", scale)
 		kernel("rotate", "func(c, s float64, x, y []float64)", rotate)
 		kernel("add", "func(dst, x, y []T)", elementwise(vector.add))
