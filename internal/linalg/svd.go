@@ -45,6 +45,10 @@ func SVD(t team.Team, a Dense) (values []float64, u, v Dense, err error) {
 		return nil, Dense{}, Dense{}, err
 	}
 
+	for i := range n { // rotations through tiny angles have lengthened the rows a little
+		simd.Scale(1/math.Sqrt(simd.SumSquares(rotations.Row(i))), both.Row(i))
+	}
+
 	values, u, v = make([]float64, n), New(n, a.Rows), New(n, n)
 	rank := 0
 	for j, row := range byDescendingNorm(r) {

@@ -58,7 +58,7 @@ func checkSVD(t *testing.T, name string, a Dense) []float64 {
 
 func TestSVDMatchesGonum(t *testing.T) {
 	for name, element := range awkwardColumns() {
-		for _, s := range [][2]int{{1, 1}, {5, 1}, {2, 2}, {17, 17}, {90, 33}, {110, 110}} {
+		for _, s := range [][2]int{{1, 1}, {5, 1}, {2, 2}, {17, 17}, {90, 33}, {203, 200}} {
 			a := filled[float64](s[0], s[1], element)
 			var reference mat.SVD
 			reference.Factorize(mat.NewDense(s[0], s[1], a.Clone().Data), mat.SVDNone)
@@ -89,5 +89,20 @@ func TestSVDKeepsSmallValuesOfBadlyScaledColumns(t *testing.T) {
 				t.Errorf("value %d = %v, want %v", j, got, want)
 			}
 		}
+	}
+}
+
+// The singular values multiply to the determinant, which scaling the columns changes exactly.
+func TestSVDKeepsTheDeterminantOfGentlyGradedColumns(t *testing.T) {
+	const n = 80
+	q := orthogonal(n, 1)
+	var logarithm float64
+	for j, value := range checkSVD(t, "graded", filled[float64](n, n, func(i, j int) float64 {
+		return math.Ldexp(q.At(i, j)+q.At(i, 0), -j)
+	})) {
+		logarithm += math.Log(math.Ldexp(value, j))
+	}
+	if got := math.Exp(logarithm); !(math.Abs(got-2) < 1e-12) {
+		t.Errorf("determinant = %v, want 2", got)
 	}
 }
