@@ -38,6 +38,9 @@ func Sub[T Float](dst, x, y []T) { sub(dst, fit(x, dst), fit(y, dst)) }
 // MulElem sets dstᵢ = xᵢ·yᵢ. dst may be x or y.
 func MulElem[T Float](dst, x, y []T) { mulElem(dst, fit(x, dst), fit(y, dst)) }
 
+// Div sets dstᵢ = xᵢ/yᵢ. dst may be x or y.
+func Div[T Float](dst, x, y []T) { div(dst, fit(x, dst), fit(y, dst)) }
+
 // Convert copies src to dst, changing the precision if they differ.
 func Convert[D, S Float](dst []D, src []S) {
 	src = fit(src, dst)
@@ -117,6 +120,12 @@ func subGo[T Float](dst, x, y []T) {
 func mulElemGo[T Float](dst, x, y []T) {
 	for i := range dst {
 		dst[i] = x[i] * y[i]
+	}
+}
+
+func divGo[T Float](dst, x, y []T) {
+	for i := range dst {
+		dst[i] = x[i] / y[i]
 	}
 }
 

@@ -264,6 +264,33 @@ func mulElem32AVX2(dst, x, y []float32)
 //go:noescape
 func mulElem64AVX2(dst, x, y []float64)
 
+func div[T Float](dst, x, y []T) {
+	switch {
+	case level >= avx512 && isSingle[T]():
+		div32AVX512(sliceAs[float32](dst), sliceAs[float32](x), sliceAs[float32](y))
+	case level >= avx512:
+		div64AVX512(sliceAs[float64](dst), sliceAs[float64](x), sliceAs[float64](y))
+	case level >= avx2 && isSingle[T]():
+		div32AVX2(sliceAs[float32](dst), sliceAs[float32](x), sliceAs[float32](y))
+	case level >= avx2:
+		div64AVX2(sliceAs[float64](dst), sliceAs[float64](x), sliceAs[float64](y))
+	default:
+		divGo(dst, x, y)
+	}
+}
+
+//go:noescape
+func div32AVX512(dst, x, y []float32)
+
+//go:noescape
+func div64AVX512(dst, x, y []float64)
+
+//go:noescape
+func div32AVX2(dst, x, y []float32)
+
+//go:noescape
+func div64AVX2(dst, x, y []float64)
+
 func narrow(dst []float32, src []float64) {
 	switch {
 	case level >= avx512:

@@ -2453,6 +2453,232 @@ swept190:
 	VZEROUPPER
 	RET
 
+// func div32AVX2(dst []float32, x []float32, y []float32)
+// Requires: AVX
+TEXT ·div32AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ BX, SI
+	XORQ BX, BX
+	CMPQ SI, $0x00000010
+	JL   swept192
+
+sweep191:
+	VMOVUPS (CX)(BX*4), Y0
+	VMOVUPS (DX)(BX*4), Y1
+	VDIVPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(BX*4)
+	VMOVUPS 32(CX)(BX*4), Y0
+	VMOVUPS 32(DX)(BX*4), Y1
+	VDIVPS  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     sweep191
+
+swept192:
+	CMPQ SI, $0x00000008
+	JL   swept194
+
+sweep193:
+	VMOVUPS (CX)(BX*4), Y0
+	VMOVUPS (DX)(BX*4), Y1
+	VDIVPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(BX*4)
+	ADDQ    $0x00000008, BX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     sweep193
+
+swept194:
+	TESTQ      SI, SI
+	JLE        swept195
+	LEAQ       masks<>+256(SB), DI
+	NEGQ       SI
+	LEAQ       (DI)(SI*4), DI
+	VMOVUPS    (DI), Y0
+	VMASKMOVPS (CX)(BX*4), Y0, Y1
+	VMASKMOVPS (DX)(BX*4), Y0, Y2
+	VDIVPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (AX)(BX*4)
+
+swept195:
+	VZEROUPPER
+	RET
+
+// func div32AVX512(dst []float32, x []float32, y []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·div32AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ BX, SI
+	XORQ BX, BX
+	CMPQ SI, $0x00000020
+	JL   swept197
+
+sweep196:
+	VMOVUPS (CX)(BX*4), Z0
+	VMOVUPS (DX)(BX*4), Z1
+	VDIVPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(BX*4)
+	VMOVUPS 64(CX)(BX*4), Z0
+	VMOVUPS 64(DX)(BX*4), Z1
+	VDIVPS  Z1, Z0, Z0
+	VMOVUPS Z0, 64(AX)(BX*4)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000020, SI
+	CMPQ    SI, $0x00000020
+	JGE     sweep196
+
+swept197:
+	CMPQ SI, $0x00000010
+	JL   swept199
+
+sweep198:
+	VMOVUPS (CX)(BX*4), Z0
+	VMOVUPS (DX)(BX*4), Z1
+	VDIVPS  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     sweep198
+
+swept199:
+	TESTQ     SI, SI
+	JLE       swept200
+	LEAQ      masks<>+256(SB), DI
+	NEGQ      SI
+	LEAQ      (DI)(SI*4), DI
+	VMOVUPS   (DI), Z0
+	VPMOVD2M  Z0, K1
+	VMOVUPS.Z (CX)(BX*4), K1, Z0
+	VMOVUPS.Z (DX)(BX*4), K1, Z1
+	VDIVPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (AX)(BX*4)
+
+swept200:
+	VZEROUPPER
+	RET
+
+// func div64AVX2(dst []float64, x []float64, y []float64)
+// Requires: AVX
+TEXT ·div64AVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ BX, SI
+	XORQ BX, BX
+	CMPQ SI, $0x00000008
+	JL   swept202
+
+sweep201:
+	VMOVUPS (CX)(BX*8), Y0
+	VMOVUPS (DX)(BX*8), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(BX*8)
+	VMOVUPS 32(CX)(BX*8), Y0
+	VMOVUPS 32(DX)(BX*8), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVUPS Y0, 32(AX)(BX*8)
+	ADDQ    $0x00000008, BX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     sweep201
+
+swept202:
+	CMPQ SI, $0x00000004
+	JL   swept204
+
+sweep203:
+	VMOVUPS (CX)(BX*8), Y0
+	VMOVUPS (DX)(BX*8), Y1
+	VDIVPD  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(BX*8)
+	ADDQ    $0x00000004, BX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     sweep203
+
+swept204:
+	TESTQ      SI, SI
+	JLE        swept205
+	LEAQ       masks<>+256(SB), DI
+	NEGQ       SI
+	LEAQ       (DI)(SI*8), DI
+	VMOVUPS    (DI), Y0
+	VMASKMOVPD (CX)(BX*8), Y0, Y1
+	VMASKMOVPD (DX)(BX*8), Y0, Y2
+	VDIVPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (AX)(BX*8)
+
+swept205:
+	VZEROUPPER
+	RET
+
+// func div64AVX512(dst []float64, x []float64, y []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·div64AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ y_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ BX, SI
+	XORQ BX, BX
+	CMPQ SI, $0x00000010
+	JL   swept207
+
+sweep206:
+	VMOVUPS (CX)(BX*8), Z0
+	VMOVUPS (DX)(BX*8), Z1
+	VDIVPD  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(BX*8)
+	VMOVUPS 64(CX)(BX*8), Z0
+	VMOVUPS 64(DX)(BX*8), Z1
+	VDIVPD  Z1, Z0, Z0
+	VMOVUPS Z0, 64(AX)(BX*8)
+	ADDQ    $0x00000010, BX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     sweep206
+
+swept207:
+	CMPQ SI, $0x00000008
+	JL   swept209
+
+sweep208:
+	VMOVUPS (CX)(BX*8), Z0
+	VMOVUPS (DX)(BX*8), Z1
+	VDIVPD  Z1, Z0, Z0
+	VMOVUPS Z0, (AX)(BX*8)
+	ADDQ    $0x00000008, BX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     sweep208
+
+swept209:
+	TESTQ     SI, SI
+	JLE       swept210
+	LEAQ      masks<>+256(SB), DI
+	NEGQ      SI
+	LEAQ      (DI)(SI*8), DI
+	VMOVUPS   (DI), Z0
+	VPMOVQ2M  Z0, K1
+	VMOVUPD.Z (CX)(BX*8), K1, Z0
+	VMOVUPD.Z (DX)(BX*8), K1, Z1
+	VDIVPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)(BX*8)
+
+swept210:
+	VZEROUPPER
+	RET
+
 // func narrowAVX2(dst []float32, src []float64)
 // Requires: AVX
 TEXT ·narrowAVX2(SB), NOSPLIT, $0-48
@@ -2462,9 +2688,9 @@ TEXT ·narrowAVX2(SB), NOSPLIT, $0-48
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x00000008
-	JL   swept192
+	JL   swept212
 
-sweep191:
+sweep211:
 	VMOVUPS    (CX)(DX*8), Y0
 	VCVTPD2PSY Y0, X0
 	VMOVUPS    X0, (AX)(DX*4)
@@ -2474,24 +2700,24 @@ sweep191:
 	ADDQ       $0x00000008, DX
 	SUBQ       $0x00000008, BX
 	CMPQ       BX, $0x00000008
-	JGE        sweep191
+	JGE        sweep211
 
-swept192:
+swept212:
 	CMPQ BX, $0x00000004
-	JL   swept194
+	JL   swept214
 
-sweep193:
+sweep213:
 	VMOVUPS    (CX)(DX*8), Y0
 	VCVTPD2PSY Y0, X0
 	VMOVUPS    X0, (AX)(DX*4)
 	ADDQ       $0x00000004, DX
 	SUBQ       $0x00000004, BX
 	CMPQ       BX, $0x00000004
-	JGE        sweep193
+	JGE        sweep213
 
-swept194:
+swept214:
 	TESTQ      BX, BX
-	JLE        swept195
+	JLE        swept215
 	LEAQ       masks<>+256(SB), SI
 	NEGQ       BX
 	LEAQ       (SI)(BX*8), SI
@@ -2501,7 +2727,7 @@ swept194:
 	VCVTPD2PSY Y0, X0
 	VMASKMOVPS X1, X0, (AX)(DX*4)
 
-swept195:
+swept215:
 	VZEROUPPER
 	RET
 
@@ -2514,9 +2740,9 @@ TEXT ·narrowAVX512(SB), NOSPLIT, $0-48
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x00000010
-	JL   swept197
+	JL   swept217
 
-sweep196:
+sweep216:
 	VMOVUPS   (CX)(DX*8), Z0
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, (AX)(DX*4)
@@ -2526,24 +2752,24 @@ sweep196:
 	ADDQ      $0x00000010, DX
 	SUBQ      $0x00000010, BX
 	CMPQ      BX, $0x00000010
-	JGE       sweep196
+	JGE       sweep216
 
-swept197:
+swept217:
 	CMPQ BX, $0x00000008
-	JL   swept199
+	JL   swept219
 
-sweep198:
+sweep218:
 	VMOVUPS   (CX)(DX*8), Z0
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, (AX)(DX*4)
 	ADDQ      $0x00000008, DX
 	SUBQ      $0x00000008, BX
 	CMPQ      BX, $0x00000008
-	JGE       sweep198
+	JGE       sweep218
 
-swept199:
+swept219:
 	TESTQ     BX, BX
-	JLE       swept200
+	JLE       swept220
 	LEAQ      masks<>+256(SB), SI
 	NEGQ      BX
 	LEAQ      (SI)(BX*8), SI
@@ -2553,7 +2779,7 @@ swept199:
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, K1, (AX)(DX*4)
 
-swept200:
+swept220:
 	VZEROUPPER
 	RET
 
@@ -2565,17 +2791,17 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-48
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x02, DX
 	TESTQ DX, DX
-	JLE   done202
+	JLE   done222
 
-loop201:
+loop221:
 	VCVTPS2PD (CX), Y0
 	VMOVUPS   Y0, (AX)
 	ADDQ      $0x10, CX
 	ADDQ      $0x20, AX
 	DECQ      DX
-	JNZ       loop201
+	JNZ       loop221
 
-done202:
+done222:
 	VZEROUPPER
 	RET
 
@@ -2587,16 +2813,16 @@ TEXT ·widenAVX512(SB), NOSPLIT, $0-48
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x03, DX
 	TESTQ DX, DX
-	JLE   done204
+	JLE   done224
 
-loop203:
+loop223:
 	VCVTPS2PD (CX), Z0
 	VMOVUPS   Z0, (AX)
 	ADDQ      $0x20, CX
 	ADDQ      $0x40, AX
 	DECQ      DX
-	JNZ       loop203
+	JNZ       loop223
 
-done204:
+done224:
 	VZEROUPPER
 	RET

@@ -24,6 +24,7 @@ func testVectors[T Float](t *testing.T) {
 	matchesTwin(t, "Add", Add[T], addGo[T])
 	matchesTwin(t, "Sub", Sub[T], subGo[T])
 	matchesTwin(t, "MulElem", MulElem[T], mulElemGo[T])
+	matchesTwin(t, "Div", Div[T], divGo[T])
 	matchesTwin(t, "Axpy", func(x, y, _ []T) { Axpy(3, x, y) }, func(x, y, _ []T) { axpyGo(3, x, y) })
 	matchesTwin(t, "Scale", func(x, _, _ []T) { Scale(3, x) }, func(x, _, _ []T) { scaleGo(3, x) })
 	for _, n := range lengths {

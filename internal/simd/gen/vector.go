@@ -17,6 +17,7 @@ func init() {
 		kernel("add", "func(dst, x, y []T)", elementwise(vector.add))
 		kernel("sub", "func(dst, x, y []T)", elementwise(vector.sub))
 		kernel("mulElem", "func(dst, x, y []T)", elementwise(vector.mul))
+		kernel("div", "func(dst, x, y []T)", elementwise(vector.div))
 		kernel("narrow", "func(dst []float32, src []float64)", narrow)
 		kernel("widen", "func(dst []float64, src []float32)", widen)
 	})
