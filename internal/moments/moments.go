@@ -4,6 +4,7 @@
 package moments
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ridge/ridge/internal/linalg"
@@ -140,4 +141,55 @@ func (m *Moments) SquaredErrors(target int, intercepts []float64, slopes linalg.
 		sums[i] = max(yy[target]-2*simd.Dot(yx.Row(target), beta)+simd.Dot(spread.Row(i), beta), 0) + m.Weight*bias*bias
 	}
 	return sums
+}
+
+// Select returns the moments of some of the terms and targets, in the order given.
+func (m *Moments) Select(terms, targets []int) *Moments {
+	s := New(len(terms), len(targets))
+	s.Rows, s.Weight = m.Rows, m.Weight
+	for a, i := range terms {
+		s.Origin[a], s.Shift[a] = m.Origin[i], m.Shift[i]
+		for b, j := range terms[:a+1] {
+			s.XX.Set(a, b, m.XX.At(max(i, j), min(i, j)))
+		}
+	}
+	for a, k := range targets {
+		s.Origin[s.Terms+a], s.Shift[s.Terms+a], s.YY[a] = m.Origin[m.Terms+k], m.Shift[m.Terms+k], m.YY[k]
+		for b, j := range terms {
+			s.YX.Set(a, b, m.YX.At(k, j))
+		}
+	}
+	return s
+}
+
+// Sums returns a function that gives the Sum of the parts that keep accepts.
+// Sums of runs of parts are made once, so leaving out each of K parts in turn
+// takes K√K merges and not K².
+func Sums(parts []*Moments) func(keep func(part int) bool) *Moments {
+	length := len(parts)
+	var runs []*Moments
+	if len(parts) > 16 {
+		length = int(math.Sqrt(float64(len(parts))))
+		for run := range slices.Chunk(parts, length) {
+			runs = append(runs, Sum(run...))
+		}
+	}
+	return func(keep func(part int) bool) *Moments {
+		sum := New(parts[0].Terms, parts[0].Targets)
+		for first := 0; first < len(parts); first += length {
+			var kept []*Moments
+			for part := first; part < min(first+length, len(parts)); part++ {
+				if keep(part) {
+					kept = append(kept, parts[part])
+				}
+			}
+			if runs != nil && len(kept) == length {
+				kept = runs[first/length:][:1]
+			}
+			for _, part := range kept {
+				sum.Merge(part)
+			}
+		}
+		return sum
+	}
 }

@@ -161,9 +161,10 @@ func ofHeld(t team.Team, held *design.Held) *Moments {
 			weighted.Set(k, i, held.Weight(i)*(y.At(i, k)-mean))
 		}
 	}
-	held.X.MulT(t, weighted, m.YX)
+	x, rest := design.Centred(t, held.X, termMeans)
+	x.MulT(t, weighted, m.YX)
 	for k := range y.Cols {
-		simd.Axpy(-simd.Sum(weighted.Row(k)), termMeans, m.YX.Row(k))
+		simd.Axpy(-simd.Sum(weighted.Row(k)), rest, m.YX.Row(k))
 	}
 	for j, square := range squares {
 		m.XX.Set(j, j, square)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ridge/ridge/internal/linalg"
+	"github.com/ridge/ridge/internal/result"
 )
 
 // A Penalty is a spec's penalty resolved against a design's terms.
@@ -25,7 +26,8 @@ type Penalty struct {
 
 	standardize, glmnet, intercept bool
 	unscaled                       []int // the columns of splines, whose penalty is already set
-	mixes *mixCache
+	units                          []float64
+	mixes                          *mixCache
 }
 
 // A Band is a group of terms that share a λ. The band without a name holds the terms in no other.
@@ -46,15 +48,34 @@ func (p *Penalty) Scales(weight float64, means, squares []float64) []float64 {
 			deviation = math.Hypot(deviation, means[j])
 		}
 		if scales[j] = deviation; deviation != 0 && !p.standardize {
-			scales[j] = 1
+			scales[j] = p.unit(j)
 		}
 	}
 	for _, j := range p.unscaled {
 		if scales[j] != 0 {
-			scales[j] = 1
+			scales[j] = p.unit(j)
 		}
 	}
 	return scales
+}
+
+// unit returns the scale of a term that is left in the data's units.
+func (p *Penalty) unit(j int) float64 {
+	if p.units == nil {
+		return 1
+	}
+	return p.units[j]
+}
+
+// InUnits returns the same penalty for terms that have each been multiplied by a unit.
+func (p *Penalty) InUnits(units []float64) *Penalty {
+	scaled := *p
+	scaled.units, scaled.Lower, scaled.Upper = units, slices.Clone(p.Lower), slices.Clone(p.Upper)
+	for j := range scaled.Lower {
+		scaled.Lower[j] /= units[j]
+		scaled.Upper[j] /= units[j]
+	}
+	return &scaled
 }
 
 // Units returns what a reported λ is multiplied by to give the objective's λ,
@@ -95,4 +116,32 @@ func (p *Penalty) Weighted(ratios []float64) *Penalty {
 		}
 	}
 	return &weighted
+}
+
+// OfBands returns the penalty of unscaled terms in which only the bands' terms are penalised.
+func OfBands(terms int, bands []Band, intercept bool) *Penalty {
+	p := &Penalty{Factors: make([]float64, terms), Bands: bands, intercept: intercept}
+	for _, band := range bands {
+		for _, j := range band.Terms {
+			p.Factors[j] = 1
+		}
+	}
+	return p
+}
+
+// Report records each band's λ in a fit. If lambdas is nil they all have the
+// fit's λ. Otherwise the fit's becomes that of the terms in no band, if there are any.
+func (p *Penalty) Report(fit *result.Fit, lambdas []float64) {
+	if lambdas == nil {
+		lambdas = slices.Repeat([]float64{fit.Lambda}, len(p.Bands))
+	} else {
+		fit.Lambda = math.NaN()
+	}
+	for b, band := range p.Bands {
+		if band.Name == "" {
+			fit.Lambda = lambdas[b]
+		} else {
+			fit.Bands = append(fit.Bands, result.Setting{Name: band.Name, Value: lambdas[b]})
+		}
+	}
 }

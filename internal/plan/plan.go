@@ -81,6 +81,7 @@ func (p *Problem) settleDefaults() {
 	if s.Memory == 0 {
 		s.Memory = machineMemory()
 	}
+	p.declinedInference = s.Inference == spec.NoInference
 	if s.Inference == "" {
 		s.Inference = spec.NoInference
 		if len(p.Targets) == 1 && len(p.Terms) <= inferenceTerms {

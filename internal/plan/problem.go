@@ -39,8 +39,11 @@ type Problem struct {
 	// Features says that the terms are a basis whose coefficients nobody reads,
 	// so that only the predictions need to be accurate.
 	Features bool
+	// LeavesOut says that Solution.LeaveOneOut will be called.
+	LeavesOut bool
 
 	defaultRule, defaultInference bool // the user left these to the planner
+	declinedInference             bool
 }
 
 // Folds divides the problem's rows for cross-validation.
@@ -66,6 +69,10 @@ func (p *Problem) TotalMoments() (*moments.Moments, error) {
 	}
 	return moments.Of(p.Team, p.Data)
 }
+
+// WantsDF reports whether df, σ and the criteria must be computed even where
+// they cost more than the estimates. They need not where the user gave one λ and declined inference.
+func (p *Problem) WantsDF() bool { return !p.declinedInference || p.Spec.Select != "" }
 
 // Hold returns the rows in memory, or refuses if they would not fit.
 func (p *Problem) Hold() (*design.Held, error) {

@@ -81,8 +81,12 @@ func (s *Spec) CheckSplines() error { return s.checkPairs(true) }
 
 // checkPairs refuses features that cannot go together.
 func (s *Spec) checkPairs(splines bool) error {
-	selects := func(rules ...Rule) option { return option{"--select " + string(s.Select), slices.Contains(rules, s.Select)} }
-	solves := func(solvers ...Solver) option { return option{"--solver " + string(s.Solver), slices.Contains(solvers, s.Solver)} }
+	selects := func(rules ...Rule) option {
+		return option{"--select " + string(s.Select), slices.Contains(rules, s.Select)}
+	}
+	solves := func(solvers ...Solver) option {
+		return option{"--solver " + string(s.Solver), slices.Contains(solvers, s.Solver)}
+	}
 	estimates := func(kinds ...Estimator) option {
 		return option{"--estimator " + string(s.Estimator), slices.Contains(kinds, s.Estimator)}
 	}

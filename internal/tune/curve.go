@@ -31,7 +31,9 @@ func Grid(low, high float64) []float64 {
 }
 
 // Sorted returns the distinct values of a list, from the smallest.
-func Sorted(lambdas []float64) []float64 { return slices.Compact(slices.Sorted(slices.Values(lambdas))) }
+func Sorted(lambdas []float64) []float64 {
+	return slices.Compact(slices.Sorted(slices.Values(lambdas)))
+}
 
 // Pool returns the curve of cross-validation. losses[k][l] is fold k's weighted
 // sum of held-out losses at lambdas[l], and weights[k] its total weight.

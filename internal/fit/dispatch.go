@@ -1,0 +1,36 @@
+package fit
+
+import (
+	"fmt"
+
+	"github.com/ridge/ridge/internal/plan"
+	"github.com/ridge/ridge/internal/solve/quadratic"
+)
+
+// solve routes a problem and fits it. A solver that restates its problem is given solve to finish with.
+func solve(p *plan.Problem) (*plan.Solution, error) {
+	p, err := p.Routed()
+	if err != nil {
+		return nil, err
+	}
+	switch p.Route {
+	case plan.Quadratic:
+		return quadratic.Fit(p)
+	default:
+		return nil, fmt.Errorf("no solver for route %d", p.Route)
+	}
+}
+
+// trace is solve for a path.
+func trace(p *plan.Problem) (*plan.Trace, error) {
+	p, err := p.Routed()
+	if err != nil {
+		return nil, err
+	}
+	switch p.Route {
+	case plan.Quadratic:
+		return quadratic.Paths(p)
+	default:
+		return nil, fmt.Errorf("no solver for route %d", p.Route)
+	}
+}
