@@ -3,10 +3,8 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"math"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
-
+	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/penalty"
@@ -79,7 +77,7 @@ func (p *Problem) settleFamily() error {
 func (p *Problem) settleDefaults() {
 	s := &p.Spec
 	if s.Memory == 0 {
-		s.Memory = machineMemory()
+		s.Memory = int64(min(data.MachineMemory(), 1<<62))
 	}
 	p.declinedInference = s.Inference == spec.NoInference
 	if s.Inference == "" {
@@ -115,15 +113,4 @@ func (p *Problem) checkRule() error {
 		return errors.New("the formula has no terms and no intercept, so there is nothing to fit")
 	}
 	return nil
-}
-
-// machineMemory returns the least of what the machine and its cgroup allow.
-func machineMemory() int64 {
-	least := uint64(math.MaxInt64)
-	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
-		if limit, err := provider(); err == nil {
-			least = min(least, limit)
-		}
-	}
-	return int64(least)
 }
