@@ -16,13 +16,6 @@ import (
 	"github.com/ridge/ridge/internal/spec"
 )
 
-// A Count says how much of the data has some spelling of a level.
-type Count struct {
-	Spelling string
-	Rows     int64
-	Weight   float64
-}
-
 // levelKey is the same for spellings that differ only in Unicode form, letter case or a final period.
 func levelKey(spelling string) string { return strings.TrimSuffix(fold(spelling), ".") }
 

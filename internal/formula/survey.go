@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/ridge/ridge/internal/spec"
 )
@@ -52,8 +51,7 @@ type Survey struct {
 }
 
 type variableSurvey struct {
-	counts    []Count
-	positions map[string]int32 // in counts
+	tally
 
 	values     []float64 // a part keeps them until it is merged
 	recurrence *recurrence
@@ -102,8 +100,7 @@ func (s *Survey) Add(cells *Cells, weights []float64, index []int64) error {
 			s.codes = resized(s.codes, cells.Rows)
 			s.recode(labels, s.codes, found.position)
 			for row, code := range s.codes {
-				found.counts[code].Rows++
-				found.counts[code].Weight += weightOf(weights, row)
+				found.add(code, 1, weightOf(weights, row))
 			}
 		}
 		if s.wantsBasis(v) {
@@ -143,30 +140,12 @@ func (s *Survey) addSums(cells *Cells, weights []float64) {
 	}
 }
 
-// position returns where a spelling is counted, making room for it if it is new.
-func (v *variableSurvey) position(spelling string) int32 {
-	position, ok := v.positions[spelling]
-	if !ok {
-		if v.positions == nil {
-			v.positions = map[string]int32{}
-		}
-		position, spelling = int32(len(v.counts)), strings.Clone(spelling)
-		v.positions[spelling] = position
-		v.counts = append(v.counts, Count{Spelling: spelling})
-	}
-	return position
-}
-
 // Merge takes in the survey of the next part, and readies that for another part.
 // An error is a *Fault.
 func (s *Survey) Merge(part *Survey) error {
 	for i := range s.variables {
 		v, total, found := &s.side.Variables[i], &s.variables[i], &part.variables[i]
-		for _, count := range found.counts {
-			position := total.position(count.Spelling)
-			total.counts[position].Rows += count.Rows
-			total.counts[position].Weight += count.Weight
-		}
+		total.merge(&found.tally)
 		if len(total.counts) > MaxLevels {
 			return &Fault{Column: s.side.columnOf(v), Cause: fmt.Sprintf("it has more than the limit of %d levels", MaxLevels), Remedy: "leave it out"}
 		}
@@ -179,8 +158,7 @@ func (s *Survey) Merge(part *Survey) error {
 				total.recurrence.add(x)
 			}
 		}
-		found.counts, found.values = found.counts[:0], found.values[:0]
-		clear(found.positions)
+		found.values = found.values[:0]
 	}
 	for i, sum := range part.sums {
 		if sum.weight > 0 {
@@ -200,8 +178,14 @@ func (s *Survey) Settled() bool {
 	})
 }
 
-// Counts returns the spellings found of a variable, which are none unless it is a factor.
-func (s *Survey) Counts(variable int) []Count { return s.variables[variable].counts }
+// Counts returns the spellings found of each variable, which are none unless it is a factor.
+func (s *Survey) Counts() [][]Count {
+	counts := make([][]Count, len(s.variables))
+	for i := range counts {
+		counts[i] = s.variables[i].found()
+	}
+	return counts
+}
 
 // Teach stores what the survey found in a side, which is the surveyed one or
 // another bound in the same way. It needs at least one row. An error is a *Fault.

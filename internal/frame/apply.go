@@ -91,7 +91,7 @@ func (a *Applied) takeBulk(t team.Team, terms formula.Placed) (rest formula.Plac
 	if b == nil {
 		return terms, err
 	}
-	rest, a.stretches = b.split()
+	a.stretches = b.stretches
 	a.bulk = make([]design.Matrix, len(a.stretches))
 	for i, stretch := range a.stretches {
 		if stretch.Inputs == nil {
@@ -103,7 +103,7 @@ func (a *Applied) takeBulk(t team.Team, terms formula.Placed) (rest formula.Plac
 		}
 		a.bulk[i] = b.matrix(t, stretch.Inputs, nil, fill)
 	}
-	return rest, t.Err()
+	return b.rest, t.Err()
 }
 
 // Kept names the columns passed on as text: the table's keys, then Options.Keep.

@@ -102,13 +102,21 @@ func (b *binder) bind(t team.Team) (*Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Frame{binder: b, draft: draft, weightsAt: -1, identifiers: draft.LeftOut}
-	terms := draft.Right
-	if f.bulk, err = findBulk(t, b.table, terms); err != nil {
+	bulk, err := findBulk(t, b.table, draft.Right)
+	if err != nil {
 		return nil, err
-	} else if f.bulk != nil {
-		terms, _ = f.bulk.split()
 	}
+	if bulk == nil {
+		return b.newFrame(draft, draft.Right), nil
+	}
+	f := b.newFrame(draft, bulk.rest)
+	f.bulk = bulk
+	return f, nil
+}
+
+// newFrame returns the frame that reads a draft's outcomes and the given terms in blocks.
+func (b *binder) newFrame(draft *formula.Draft, terms formula.Placed) *Frame {
+	f := &Frame{binder: b, draft: draft, weightsAt: -1, identifiers: draft.LeftOut}
 	others := data.Request{Texts: draft.LeftOut}
 	if draft.Weights >= 0 {
 		others.Numbers = []int{draft.Weights}
@@ -119,7 +127,7 @@ func (b *binder) bind(t team.Team) (*Frame, error) {
 		f.weightsAt = position(f.request.Numbers, draft.Weights)
 		f.needs[f.weightsAt] |= forOutcome
 	}
-	return f, nil
+	return f
 }
 
 // learn completes the encoding, and reports whether that rests on a guess.

@@ -17,6 +17,9 @@ type bulk struct {
 	side      formula.Placed // among the table's columns
 	sparse    *data.Sparse
 	genotypes *data.Genotypes
+
+	rest      formula.Placed    // the side without the bulk's terms
+	stretches []formula.Stretch // how the two interleave
 }
 
 func allelesOf(table data.Table) [][2]string {
@@ -41,14 +44,11 @@ func findBulk(t team.Team, table data.Table, side formula.Placed) (b *bulk, err 
 	if err != nil || b.sparse != nil && !simd.AllFinite(b.sparse.Values) {
 		return nil, err
 	}
-	for _, effect := range side.Effects {
-		for input := range effect.Count {
-			if b.holds(effect.First + input) {
-				return b, nil
-			}
-		}
+	b.rest, b.stretches = side.Split(b.holds)
+	if !slices.ContainsFunc(b.stretches, func(s formula.Stretch) bool { return s.Inputs != nil }) {
+		return nil, nil
 	}
-	return nil, nil
+	return b, nil
 }
 
 func (b *bulk) holds(input int) bool {
@@ -58,9 +58,6 @@ func (b *bulk) holds(input int) bool {
 	}
 	return column < b.genotypes.Variants && input < len(b.side.Means)
 }
-
-// split returns the side without the bulk's terms, and how the two interleave.
-func (b *bulk) split() (formula.Placed, []formula.Stretch) { return b.side.Split(b.holds) }
 
 func (b *bulk) storage() design.Storage {
 	if b.sparse != nil {
@@ -103,9 +100,8 @@ func (b *bulk) train(t team.Team, rest encoded, outcomes design.Outcomes) design
 			rows = append(rows, int(row))
 		}
 	}
-	_, stretches := b.split()
-	return interleave(stretches, rest, func(i int) design.Matrix {
-		inputs := stretches[i].Inputs
+	return interleave(b.stretches, rest, func(i int) design.Matrix {
+		inputs := b.stretches[i].Inputs
 		x := b.matrix(t, inputs, rows, nil)
 		var means []float64
 		if calls, ok := x.(*design.Calls); ok {

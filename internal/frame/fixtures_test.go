@@ -27,7 +27,9 @@ var (
 func numbers(name string, values ...float64) data.Vector { return data.Numbers(name, values) }
 
 // texts returns a column of words, with NA for a missing one.
-func texts(name, words string) data.Vector { return data.Texts(name, strings.Fields(words)) }
+func texts(name, words string) data.Vector {
+	return data.Texts(name, strings.Split(strings.ReplaceAll(words, "NA", ""), " "))
+}
 
 func generate[T any](n int, value func(i int) T) []T {
 	values := make([]T, n)

@@ -8,23 +8,12 @@ import (
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/formula"
-	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/pass"
 	"github.com/ridge/ridge/internal/team"
 )
 
 // errSettled ends a survey that has seen enough to guess the levels.
 var errSettled = errors.New("the levels look settled")
-
-// A worker is the memory that one part is encoded in.
-type worker struct {
-	sieve
-	source   *data.Block
-	encoders [sideCount]*formula.Encoder
-	outcomes design.Outcomes
-	classes  linalg.Dense
-	block    design.Block
-}
 
 // A sweep is one pass over the table. It takes a census unless total is nil.
 type sweep struct {
@@ -61,6 +50,7 @@ func (s *sweep) read(part data.Part, yield func(*worker) error) (merge func() er
 	if !ok {
 		found = s.newCensus(s.lessons)
 	}
+	w.census = found
 	var done float64
 	var yielded error
 	err = part(func(block *data.Block) error {
@@ -180,47 +170,6 @@ func mapped[In, Out any](parts pass.Parts[In], each func(block In, yield func(Ou
 	}
 }
 
-func (w *worker) locate(err error) error { return w.reading.locate(err, w.source, w.rows) }
-
-// load readies the encoders for the picked rows, and sets the outcomes.
-func (w *worker) load(f *Frame) (err error) {
-	for i, plan := range f.plans {
-		if w.encoders[i] == nil {
-			w.encoders[i] = plan.Encoder()
-		}
-		if err := w.encoders[i].Load(&w.cells); err != nil {
-			return err
-		}
-	}
-	w.outcomes = design.Outcomes{W: w.weights, Offset: w.encoders[termSide].Offsets(), Index: w.index}
-	if f.Groups() != nil {
-		w.outcomes.Group = w.encoders[groupSide].Codes()
-	}
-	w.outcomes.Y, err = targets(f.Encoding(), w.encoders[targetSide], w.cells.Rows, &w.classes)
-	return err
-}
-
-// targets returns the targets of a loaded encoder, using scratch for the positions of classes.
-func targets(encoding *formula.Encoding, encoder *formula.Encoder, rows int, scratch *linalg.Dense) (linalg.Dense, error) {
-	if len(encoding.Classes) == 0 {
-		return encoder.Dense(0, rows)
-	}
-	*scratch = scratch.Resized(rows, 1)
-	for i, code := range encoder.Codes() {
-		scratch.Data[i] = float64(code)
-	}
-	return *scratch, nil
-}
-
-// denseRows returns how many of so many loaded rows to encode at a time.
-func denseRows(encoder *formula.Encoder, rows int) int {
-	if _, ok := encoder.View(); ok {
-		return rows
-	}
-	pieces := max(rows/pass.BlockRows(encoder.Width()), 1)
-	return (rows + pieces - 1) / pieces
-}
-
 // Parts implements design.Data.
 func (f *Frame) Parts(t team.Team) pass.Parts[*design.Block] {
 	if f.bulk == nil && f.held.Load() == nil {
@@ -237,29 +186,5 @@ func (f *Frame) Parts(t team.Team) pass.Parts[*design.Block] {
 
 // blocks streams the terms that are not in bulk.
 func (f *Frame) blocks(t team.Team) pass.Parts[*design.Block] {
-	return mapped(f.loaded(t), func(w *worker, yield func(*design.Block) error) (err error) {
-		encoder, rows := w.encoders[termSide], w.cells.Rows
-		for first, step := 0, denseRows(encoder, rows); first < rows; first += step {
-			count := min(step, rows-first)
-			if w.block.X, err = encoder.Dense(first, count); err != nil {
-				return w.locate(err)
-			}
-			w.block.Outcomes = design.Outcomes{
-				Y: w.outcomes.Y.View(first, 0, count, w.outcomes.Y.Cols), W: slice(w.outcomes.W, first, count),
-				Offset: slice(w.outcomes.Offset, first, count), Group: slice(w.outcomes.Group, first, count), Index: slice(w.index, first, count),
-			}
-			if err := yield(&w.block); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// slice returns some elements of s, or nil if s is nil.
-func slice[T any](s []T, first, count int) []T {
-	if s == nil {
-		return nil
-	}
-	return s[first : first+count]
+	return mapped(f.loaded(t), (*worker).blocks)
 }
