@@ -72,7 +72,7 @@ func (f *Formula) Bind(catalog *Catalog, options Options) (*Draft, error) {
 
 // SetConventions notes how the training table is written, so that new data can be read in the same way.
 func (e *Encoding) SetConventions(schema *data.Schema) {
-	e.Decimal, e.DateOrder, e.Indexing = schema.Decimal, schema.DateOrder, schema.Indexing
+	e.Decimal, e.DateOrder = schema.Decimal, schema.DateOrder
 }
 
 func (b *binder) bindLeft(targets []*node) error {

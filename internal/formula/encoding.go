@@ -4,8 +4,6 @@
 // and export build terms in one way.
 package formula
 
-import "github.com/ridge/ridge/data"
-
 // An Encoding is a formula bound to a table, with all that it learned from the
 // rows. Its fields are its saved form; call Validate after reading them.
 type Encoding struct {
@@ -16,10 +14,9 @@ type Encoding struct {
 	Classes []string `json:"classes,omitempty"`
 	// Right gives the terms, without the intercept.
 	Right Side `json:"right"`
-	// Decimal, DateOrder and Indexing are the conventions of the training file, as in data.Schema.
-	Decimal   string        `json:"decimal,omitempty"`
-	DateOrder string        `json:"date_order,omitempty"`
-	Indexing  data.Indexing `json:"indexing,omitzero"`
+	// Decimal and DateOrder are the conventions of the training file, as in data.Schema.
+	Decimal   string `json:"decimal,omitempty"`
+	DateOrder string `json:"date_order,omitempty"`
 }
 
 // A Side is one side of a formula: the input columns that it reads and the columns that it gives.

@@ -17,9 +17,6 @@ func (e *Encoding) Validate() error {
 	if err := errors.Join(e.Left.validate(), e.Right.validate()); err != nil {
 		return fmt.Errorf("the formula's encoding is damaged: %w", err)
 	}
-	if !within(e.Indexing.Columns, MaxTerms+1) {
-		return errors.New("the formula's encoding is damaged: its count of columns is out of range")
-	}
 	if !e.validTargets() {
 		return errors.New("the formula's encoding is damaged: its targets do not fit together")
 	}
