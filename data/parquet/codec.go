@@ -9,17 +9,17 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/ridge/ridge/data/internal/columnar"
+	"github.com/ridge/ridge/data/internal/unzstd"
 )
 
 // A decompressor calls the codecs directly, because parquet-go's wrappers grow
 // their output without limit on a damaged page.
 type decompressor struct {
-	zstd *zstd.Decoder
+	zstd unzstd.Decoder
 	gzip gzip.Reader
 }
 
@@ -32,7 +32,7 @@ func (d *decompressor) decompress(codec format.CompressionCodec, dst, src []byte
 			_, err = s2.Decode(dst, src)
 		}
 	case format.Zstd:
-		size, err = d.unzstd(dst, src)
+		size, err = d.zstd.Decode(dst, src)
 	case format.Gzip:
 		if err = d.gzip.Reset(bytes.NewReader(src)); err == nil {
 			size, err = readAll(&d.gzip, dst)
@@ -53,19 +53,6 @@ func (d *decompressor) decompress(codec format.CompressionCodec, dst, src []byte
 		return columnar.Damaged("a page of %d bytes holds %d", len(dst), size)
 	}
 	return nil
-}
-
-func (d *decompressor) unzstd(dst, src []byte) (size int, err error) {
-	if d.zstd == nil {
-		if d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)); err != nil {
-			return 0, err
-		}
-	}
-	decoded, err := d.zstd.DecodeAll(src, dst[:0])
-	if len(decoded) > 0 && &decoded[0] != &dst[0] {
-		copy(dst, decoded) // the decoder moved to a buffer with more slack
-	}
-	return len(decoded), err
 }
 
 // readAll fills dst and reads one byte on, so that a checksum at the end is tested.
