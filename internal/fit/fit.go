@@ -23,7 +23,7 @@ import (
 // A study is a problem together with where it came from.
 type study struct {
 	problem  *plan.Problem
-	source   string
+	source   *data.Schema
 	encoding *formula.Encoding
 	report   func() frame.Report // complete once the rows have been read
 }
@@ -50,7 +50,7 @@ func analyse[Result any](ctx context.Context, source data.Source, s spec.Spec, w
 		if err != nil {
 			return err
 		}
-		found, err = work(study{problem: p, source: table.Schema().Name, encoding: f.Encoding(), report: f.Report})
+		found, err = work(study{problem: p, source: table.Schema(), encoding: f.Encoding(), report: f.Report})
 		return err
 	})
 	// Whatever a cancelled team computed, result or fault, means nothing.
@@ -71,7 +71,7 @@ func Model(ctx context.Context, source data.Source, s spec.Spec) (*model.Model, 
 		report := st.report()
 		terms, scales := st.coefficients(solution.Scales)
 		return &model.Model{
-			Spec: s, Source: st.source, Encoding: st.encoding,
+			Spec: s, Source: st.source.Name, Indexing: st.source.Indexing, Encoding: st.encoding,
 			Posterior: solution.Posterior, Calibration: solution.Calibration,
 			Summary: result.Summary{
 				Formula: st.encoding.String(), Family: p.Spec.Family, Rows: report.Rows, RowsDropped: report.Dropped,

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/archive"
 	"github.com/ridge/ridge/internal/family"
 	"github.com/ridge/ridge/internal/linalg"
@@ -117,6 +118,9 @@ func (m *Model) checkManifest() error {
 		return errors.New("it has no encoding")
 	}
 	if err := m.Encoding.Validate(); err != nil {
+		return err
+	}
+	if err := data.CheckSparse(0, int64(m.Indexing.Columns), 0); err != nil {
 		return err
 	}
 	fits, classes := len(m.Summary.Fits), len(m.Encoding.Classes)

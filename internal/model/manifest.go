@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/archive"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/result"
@@ -18,6 +19,7 @@ type manifest struct {
 	archive.Kind
 	Source      string            `json:"source"`
 	Reading     Reading           `json:"reading,omitzero"`
+	Indexing    data.Indexing     `json:"indexing,omitzero"`
 	Spec        spec.Spec         `json:"spec"`
 	Formula     string            `json:"formula"`
 	Family      spec.Family       `json:"family"`
@@ -77,7 +79,7 @@ func (n *number) UnmarshalJSON(text []byte) error {
 func (m *Model) manifest() *manifest {
 	s := &m.Summary
 	saved := &manifest{
-		Kind: kind, Source: m.Source, Reading: m.Reading, Spec: m.Spec, Encoding: m.Encoding,
+		Kind: kind, Source: m.Source, Reading: m.Reading, Indexing: m.Indexing, Spec: m.Spec, Encoding: m.Encoding,
 		Formula: s.Formula, Family: s.Family, Rows: s.Rows, RowsDropped: s.RowsDropped, Solver: s.Solver, Warnings: s.Warnings,
 		Fits: converted(s.Fits, saveFit),
 	}
@@ -90,7 +92,7 @@ const infiniteNu = math.MaxFloat64
 
 // model returns the model without its arrays.
 func (saved *manifest) model() *Model {
-	m := &Model{Spec: saved.Spec, Source: saved.Source, Reading: saved.Reading, Encoding: saved.Encoding, Summary: result.Summary{
+	m := &Model{Spec: saved.Spec, Source: saved.Source, Reading: saved.Reading, Indexing: saved.Indexing, Encoding: saved.Encoding, Summary: result.Summary{
 		Formula: saved.Formula, Family: cmp.Or(saved.Family, spec.Gaussian), Rows: saved.Rows, RowsDropped: saved.RowsDropped,
 		Solver: saved.Solver, Warnings: saved.Warnings, Fits: converted(saved.Fits, loadFit),
 	}}

@@ -14,8 +14,9 @@ import (
 // Once filled in it does not change, and it is safe for concurrent use.
 type Model struct {
 	Spec     spec.Spec
-	Source   string  // the name of the training data
-	Reading  Reading // how the command was told to read it
+	Source   string        // the name of the training data
+	Reading  Reading       // how the command was told to read it
+	Indexing data.Indexing // of svmlight training data
 	Encoding *formula.Encoding
 	Summary  result.Summary
 
@@ -40,7 +41,10 @@ type Reading struct {
 // ReadOptions returns the options that read new data by the conventions of the
 // training data, where the new data does not show its own.
 func (m *Model) ReadOptions() data.Options {
-	return data.Options{FallbackNA: m.Reading.NA, FallbackDecimal: m.Encoding.Decimal, FallbackDateOrder: m.Encoding.DateOrder}
+	return data.Options{
+		FallbackNA: m.Reading.NA, FallbackDecimal: m.Encoding.Decimal, FallbackDateOrder: m.Encoding.DateOrder,
+		Indexing: m.Indexing,
+	}
 }
 
 // terms returns the names that a linear model's summary lists.
