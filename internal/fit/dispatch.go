@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ridge/ridge/internal/plan"
+	"github.com/ridge/ridge/internal/solve/iterative"
 	"github.com/ridge/ridge/internal/solve/quadratic"
 )
 
@@ -16,6 +17,8 @@ func solve(p *plan.Problem) (*plan.Solution, error) {
 	switch p.Route {
 	case plan.Quadratic:
 		return quadratic.Fit(p)
+	case plan.Iterative:
+		return iterative.Fit(p)
 	default:
 		return nil, fmt.Errorf("no solver for route %d", p.Route)
 	}
@@ -30,6 +33,8 @@ func trace(p *plan.Problem) (*plan.Trace, error) {
 	switch p.Route {
 	case plan.Quadratic:
 		return quadratic.Paths(p)
+	case plan.Iterative:
+		return iterative.Paths(p)
 	default:
 		return nil, fmt.Errorf("no solver for route %d", p.Route)
 	}

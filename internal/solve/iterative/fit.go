@@ -47,11 +47,7 @@ func Fit(p *plan.Problem) (*plan.Solution, error) {
 		g, fit := s.whole.regression(t, target), &solution.Fits[target]
 		step, err := g.solve(fit.Lambda, make([]float64, len(g.right)))
 		fit.Estimates, fit.RSS, fit.R2 = step.Estimates, step.RSS, tune.Gauge{RSS: step.RSS}.R2(g.total)
-		for _, band := range p.Penalty.Bands {
-			if band.Name != "" {
-				fit.Bands = append(fit.Bands, result.Setting{Name: band.Name, Value: fit.Lambda})
-			}
-		}
+		p.Penalty.Report(fit, nil)
 		return err
 	})
 }
