@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func copyBlock32AVX2(dst *float32, dstStride int, src *float32, srcStride int, rows int, cols int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·copyBlock32AVX2(SB), NOSPLIT, $0-48
 	MOVQ dstStride+8(FP), AX
 	SHLQ $0x02, AX
@@ -21,20 +21,26 @@ sweep1:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
-	TESTQ R8, R8
+	IMULQ CX, R8
+	ADDQ  DI, R8
+	MOVQ  rows+32(FP), R9
+	TESTQ R9, R9
 	JLE   done4
 
 loop3:
-	VMOVUPS (DI)(DX*4), Y0
-	VMOVUPS Y0, (SI)(DX*4)
-	VMOVUPS 32(DI)(DX*4), Y0
-	VMOVUPS Y0, 32(SI)(DX*4)
-	VMOVUPS 64(DI)(DX*4), Y0
-	VMOVUPS Y0, 64(SI)(DX*4)
-	ADDQ    AX, SI
-	ADDQ    CX, DI
-	DECQ    R8
-	JNZ     loop3
+	PREFETCHT1 (R8)(DX*4)
+	VMOVUPS    (DI)(DX*4), Y0
+	VMOVUPS    Y0, (SI)(DX*4)
+	VMOVUPS    32(DI)(DX*4), Y0
+	VMOVUPS    Y0, 32(SI)(DX*4)
+	PREFETCHT1 64(R8)(DX*4)
+	VMOVUPS    64(DI)(DX*4), Y0
+	VMOVUPS    Y0, 64(SI)(DX*4)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        loop3
 
 done4:
 	ADDQ $0x00000018, DX
@@ -50,16 +56,21 @@ sweep5:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
-	TESTQ R8, R8
+	IMULQ CX, R8
+	ADDQ  DI, R8
+	MOVQ  rows+32(FP), R9
+	TESTQ R9, R9
 	JLE   done8
 
 loop7:
-	VMOVUPS (DI)(DX*4), Y0
-	VMOVUPS Y0, (SI)(DX*4)
-	ADDQ    AX, SI
-	ADDQ    CX, DI
-	DECQ    R8
-	JNZ     loop7
+	PREFETCHT1 (R8)(DX*4)
+	VMOVUPS    (DI)(DX*4), Y0
+	VMOVUPS    Y0, (SI)(DX*4)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        loop7
 
 done8:
 	ADDQ $0x00000008, DX
@@ -77,15 +88,20 @@ swept6:
 	MOVQ    dst+0(FP), BX
 	MOVQ    src+16(FP), SI
 	MOVQ    rows+32(FP), DI
-	TESTQ   DI, DI
+	IMULQ   CX, DI
+	ADDQ    SI, DI
+	MOVQ    rows+32(FP), R8
+	TESTQ   R8, R8
 	JLE     done11
 
 loop10:
+	PREFETCHT1 (DI)(DX*4)
 	VMASKMOVPS (SI)(DX*4), Y0, Y1
 	VMASKMOVPS Y1, Y0, (BX)(DX*4)
 	ADDQ       AX, BX
 	ADDQ       CX, SI
-	DECQ       DI
+	ADDQ       CX, DI
+	DECQ       R8
 	JNZ        loop10
 
 done11:
@@ -160,7 +176,7 @@ DATA masks<>+504(SB)/8, $0x0000000000000000
 GLOBL masks<>(SB), RODATA|NOPTR, $512
 
 // func copyBlock32AVX512(dst *float32, dstStride int, src *float32, srcStride int, rows int, cols int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·copyBlock32AVX512(SB), NOSPLIT, $0-48
 	MOVQ dstStride+8(FP), AX
 	SHLQ $0x02, AX
@@ -176,20 +192,27 @@ sweep12:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
-	TESTQ R8, R8
+	IMULQ CX, R8
+	ADDQ  DI, R8
+	MOVQ  rows+32(FP), R9
+	TESTQ R9, R9
 	JLE   done15
 
 loop14:
-	VMOVUPS (DI)(DX*4), Z0
-	VMOVUPS Z0, (SI)(DX*4)
-	VMOVUPS 64(DI)(DX*4), Z0
-	VMOVUPS Z0, 64(SI)(DX*4)
-	VMOVUPS 128(DI)(DX*4), Z0
-	VMOVUPS Z0, 128(SI)(DX*4)
-	ADDQ    AX, SI
-	ADDQ    CX, DI
-	DECQ    R8
-	JNZ     loop14
+	PREFETCHT1 (R8)(DX*4)
+	VMOVUPS    (DI)(DX*4), Z0
+	VMOVUPS    Z0, (SI)(DX*4)
+	PREFETCHT1 64(R8)(DX*4)
+	VMOVUPS    64(DI)(DX*4), Z0
+	VMOVUPS    Z0, 64(SI)(DX*4)
+	PREFETCHT1 128(R8)(DX*4)
+	VMOVUPS    128(DI)(DX*4), Z0
+	VMOVUPS    Z0, 128(SI)(DX*4)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        loop14
 
 done15:
 	ADDQ $0x00000030, DX
@@ -205,16 +228,21 @@ sweep16:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
-	TESTQ R8, R8
+	IMULQ CX, R8
+	ADDQ  DI, R8
+	MOVQ  rows+32(FP), R9
+	TESTQ R9, R9
 	JLE   done19
 
 loop18:
-	VMOVUPS (DI)(DX*4), Z0
-	VMOVUPS Z0, (SI)(DX*4)
-	ADDQ    AX, SI
-	ADDQ    CX, DI
-	DECQ    R8
-	JNZ     loop18
+	PREFETCHT1 (R8)(DX*4)
+	VMOVUPS    (DI)(DX*4), Z0
+	VMOVUPS    Z0, (SI)(DX*4)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        loop18
 
 done19:
 	ADDQ $0x00000010, DX
@@ -233,16 +261,21 @@ swept17:
 	MOVQ     dst+0(FP), BX
 	MOVQ     src+16(FP), SI
 	MOVQ     rows+32(FP), DI
-	TESTQ    DI, DI
+	IMULQ    CX, DI
+	ADDQ     SI, DI
+	MOVQ     rows+32(FP), R8
+	TESTQ    R8, R8
 	JLE      done22
 
 loop21:
-	VMOVUPS.Z (SI)(DX*4), K1, Z0
-	VMOVUPS   Z0, K1, (BX)(DX*4)
-	ADDQ      AX, BX
-	ADDQ      CX, SI
-	DECQ      DI
-	JNZ       loop21
+	PREFETCHT1 (DI)(DX*4)
+	VMOVUPS.Z  (SI)(DX*4), K1, Z0
+	VMOVUPS    Z0, K1, (BX)(DX*4)
+	ADDQ       AX, BX
+	ADDQ       CX, SI
+	ADDQ       CX, DI
+	DECQ       R8
+	JNZ        loop21
 
 done22:
 swept20:
@@ -250,7 +283,7 @@ swept20:
 	RET
 
 // func copyBlock64AVX2(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·copyBlock64AVX2(SB), NOSPLIT, $0-48
 	MOVQ dstStride+8(FP), AX
 	SHLQ $0x03, AX
@@ -266,20 +299,26 @@ sweep23:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
-	TESTQ R8, R8
+	IMULQ CX, R8
+	ADDQ  DI, R8
+	MOVQ  rows+32(FP), R9
+	TESTQ R9, R9
 	JLE   done26
 
 loop25:
-	VMOVUPS (DI)(DX*8), Y0
-	VMOVUPS Y0, (SI)(DX*8)
-	VMOVUPS 32(DI)(DX*8), Y0
-	VMOVUPS Y0, 32(SI)(DX*8)
-	VMOVUPS 64(DI)(DX*8), Y0
-	VMOVUPS Y0, 64(SI)(DX*8)
-	ADDQ    AX, SI
-	ADDQ    CX, DI
-	DECQ    R8
-	JNZ     loop25
+	PREFETCHT1 (R8)(DX*8)
+	VMOVUPS    (DI)(DX*8), Y0
+	VMOVUPS    Y0, (SI)(DX*8)
+	VMOVUPS    32(DI)(DX*8), Y0
+	VMOVUPS    Y0, 32(SI)(DX*8)
+	PREFETCHT1 64(R8)(DX*8)
+	VMOVUPS    64(DI)(DX*8), Y0
+	VMOVUPS    Y0, 64(SI)(DX*8)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        loop25
 
 done26:
 	ADDQ $0x0000000c, DX
@@ -295,16 +334,21 @@ sweep27:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
-	TESTQ R8, R8
+	IMULQ CX, R8
+	ADDQ  DI, R8
+	MOVQ  rows+32(FP), R9
+	TESTQ R9, R9
 	JLE   done30
 
 loop29:
-	VMOVUPS (DI)(DX*8), Y0
-	VMOVUPS Y0, (SI)(DX*8)
-	ADDQ    AX, SI
-	ADDQ    CX, DI
-	DECQ    R8
-	JNZ     loop29
+	PREFETCHT1 (R8)(DX*8)
+	VMOVUPS    (DI)(DX*8), Y0
+	VMOVUPS    Y0, (SI)(DX*8)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        loop29
 
 done30:
 	ADDQ $0x00000004, DX
@@ -322,15 +366,20 @@ swept28:
 	MOVQ    dst+0(FP), BX
 	MOVQ    src+16(FP), SI
 	MOVQ    rows+32(FP), DI
-	TESTQ   DI, DI
+	IMULQ   CX, DI
+	ADDQ    SI, DI
+	MOVQ    rows+32(FP), R8
+	TESTQ   R8, R8
 	JLE     done33
 
 loop32:
+	PREFETCHT1 (DI)(DX*8)
 	VMASKMOVPD (SI)(DX*8), Y0, Y1
 	VMASKMOVPD Y1, Y0, (BX)(DX*8)
 	ADDQ       AX, BX
 	ADDQ       CX, SI
-	DECQ       DI
+	ADDQ       CX, DI
+	DECQ       R8
 	JNZ        loop32
 
 done33:
@@ -339,7 +388,7 @@ swept31:
 	RET
 
 // func copyBlock64AVX512(dst *float64, dstStride int, src *float64, srcStride int, rows int, cols int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·copyBlock64AVX512(SB), NOSPLIT, $0-48
 	MOVQ dstStride+8(FP), AX
 	SHLQ $0x03, AX
@@ -355,20 +404,27 @@ sweep34:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
-	TESTQ R8, R8
+	IMULQ CX, R8
+	ADDQ  DI, R8
+	MOVQ  rows+32(FP), R9
+	TESTQ R9, R9
 	JLE   done37
 
 loop36:
-	VMOVUPS (DI)(DX*8), Z0
-	VMOVUPS Z0, (SI)(DX*8)
-	VMOVUPS 64(DI)(DX*8), Z0
-	VMOVUPS Z0, 64(SI)(DX*8)
-	VMOVUPS 128(DI)(DX*8), Z0
-	VMOVUPS Z0, 128(SI)(DX*8)
-	ADDQ    AX, SI
-	ADDQ    CX, DI
-	DECQ    R8
-	JNZ     loop36
+	PREFETCHT1 (R8)(DX*8)
+	VMOVUPS    (DI)(DX*8), Z0
+	VMOVUPS    Z0, (SI)(DX*8)
+	PREFETCHT1 64(R8)(DX*8)
+	VMOVUPS    64(DI)(DX*8), Z0
+	VMOVUPS    Z0, 64(SI)(DX*8)
+	PREFETCHT1 128(R8)(DX*8)
+	VMOVUPS    128(DI)(DX*8), Z0
+	VMOVUPS    Z0, 128(SI)(DX*8)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        loop36
 
 done37:
 	ADDQ $0x00000018, DX
@@ -384,16 +440,21 @@ sweep38:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
-	TESTQ R8, R8
+	IMULQ CX, R8
+	ADDQ  DI, R8
+	MOVQ  rows+32(FP), R9
+	TESTQ R9, R9
 	JLE   done41
 
 loop40:
-	VMOVUPS (DI)(DX*8), Z0
-	VMOVUPS Z0, (SI)(DX*8)
-	ADDQ    AX, SI
-	ADDQ    CX, DI
-	DECQ    R8
-	JNZ     loop40
+	PREFETCHT1 (R8)(DX*8)
+	VMOVUPS    (DI)(DX*8), Z0
+	VMOVUPS    Z0, (SI)(DX*8)
+	ADDQ       AX, SI
+	ADDQ       CX, DI
+	ADDQ       CX, R8
+	DECQ       R9
+	JNZ        loop40
 
 done41:
 	ADDQ $0x00000008, DX
@@ -412,16 +473,21 @@ swept39:
 	MOVQ     dst+0(FP), BX
 	MOVQ     src+16(FP), SI
 	MOVQ     rows+32(FP), DI
-	TESTQ    DI, DI
+	IMULQ    CX, DI
+	ADDQ     SI, DI
+	MOVQ     rows+32(FP), R8
+	TESTQ    R8, R8
 	JLE      done44
 
 loop43:
-	VMOVUPD.Z (SI)(DX*8), K1, Z0
-	VMOVUPD   Z0, K1, (BX)(DX*8)
-	ADDQ      AX, BX
-	ADDQ      CX, SI
-	DECQ      DI
-	JNZ       loop43
+	PREFETCHT1 (DI)(DX*8)
+	VMOVUPD.Z  (SI)(DX*8), K1, Z0
+	VMOVUPD    Z0, K1, (BX)(DX*8)
+	ADDQ       AX, BX
+	ADDQ       CX, SI
+	ADDQ       CX, DI
+	DECQ       R8
+	JNZ        loop43
 
 done44:
 swept42:

@@ -2789,15 +2789,15 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-48
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
 	MOVQ  dst_len+8(FP), DX
+	XORQ  BX, BX
 	SHRQ  $0x02, DX
 	TESTQ DX, DX
 	JLE   done222
 
 loop221:
-	VCVTPS2PD (CX), Y0
-	VMOVUPS   Y0, (AX)
-	ADDQ      $0x10, CX
-	ADDQ      $0x20, AX
+	VCVTPS2PD (CX)(BX*4), Y0
+	VMOVUPS   Y0, (AX)(BX*8)
+	ADDQ      $0x04, BX
 	DECQ      DX
 	JNZ       loop221
 
@@ -2811,15 +2811,15 @@ TEXT ·widenAVX512(SB), NOSPLIT, $0-48
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
 	MOVQ  dst_len+8(FP), DX
+	XORQ  BX, BX
 	SHRQ  $0x03, DX
 	TESTQ DX, DX
 	JLE   done224
 
 loop223:
-	VCVTPS2PD (CX), Z0
-	VMOVUPS   Z0, (AX)
-	ADDQ      $0x20, CX
-	ADDQ      $0x40, AX
+	VCVTPS2PD (CX)(BX*4), Z0
+	VMOVUPS   Z0, (AX)(BX*8)
+	ADDQ      $0x08, BX
 	DECQ      DX
 	JNZ       loop223
 

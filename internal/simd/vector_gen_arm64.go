@@ -70,6 +70,10 @@ func mulElem[T Float](dst, x, y []T) {
 	mulElemGo(dst, x, y)
 }
 
+func div[T Float](dst, x, y []T) {
+	divGo(dst, x, y)
+}
+
 func narrow(dst []float32, src []float64) {
 	narrowGo(dst, src)
 }

@@ -17,9 +17,9 @@ TEXT ·dot32NEON(SB), NOSPLIT, $0-52
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
 	CMP $32, R2
-	BLT done206
+	BLT done2
 
-loop205:
+loop1:
 	VLD1.P 64(R0), [V16.S4, V17.S4, V18.S4, V19.S4]
 	VLD1.P 64(R1), [V20.S4, V21.S4, V22.S4, V23.S4]
 	VFMLA V16.S4, V20.S4, V0.S4
@@ -34,21 +34,21 @@ loop205:
 	VFMLA V19.S4, V23.S4, V7.S4
 	SUB $32, R2
 	CMP $32, R2
-	BGE loop205
+	BGE loop1
 
-done206:
+done2:
 	CMP $4, R2
-	BLT done208
+	BLT done4
 
-loop207:
+loop3:
 	VLD1.P 16(R0), [V16.S4]
 	VLD1.P 16(R1), [V20.S4]
 	VFMLA V16.S4, V20.S4, V0.S4
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop207
+	BGE loop3
 
-done208:
+done4:
 	FMOVS $1.0, F16
 	VDUP V16.S[0], V16.S4
 	VFMLA V16.S4, V4.S4, V0.S4
@@ -65,17 +65,17 @@ done208:
 	FADDS F2, F0
 	FADDS F3, F0
 	CMP $1, R2
-	BLT done210
+	BLT done6
 
-loop209:
+loop5:
 	FMOVS.P 4(R0), F1
 	FMOVS.P 4(R1), F2
 	FMADDS F1, F0, F2, F0
 	SUB $1, R2
 	CMP $1, R2
-	BGE loop209
+	BGE loop5
 
-done210:
+done6:
 	FMOVS F0, ret+48(FP)
 	RET
 
@@ -92,9 +92,9 @@ TEXT ·dot64NEON(SB), NOSPLIT, $0-56
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
 	CMP $16, R2
-	BLT done212
+	BLT done2
 
-loop211:
+loop1:
 	VLD1.P 64(R0), [V16.D2, V17.D2, V18.D2, V19.D2]
 	VLD1.P 64(R1), [V20.D2, V21.D2, V22.D2, V23.D2]
 	VFMLA V16.D2, V20.D2, V0.D2
@@ -109,21 +109,21 @@ loop211:
 	VFMLA V19.D2, V23.D2, V7.D2
 	SUB $16, R2
 	CMP $16, R2
-	BGE loop211
+	BGE loop1
 
-done212:
+done2:
 	CMP $2, R2
-	BLT done214
+	BLT done4
 
-loop213:
+loop3:
 	VLD1.P 16(R0), [V16.D2]
 	VLD1.P 16(R1), [V20.D2]
 	VFMLA V16.D2, V20.D2, V0.D2
 	SUB $2, R2
 	CMP $2, R2
-	BGE loop213
+	BGE loop3
 
-done214:
+done4:
 	FMOVD $1.0, F16
 	VDUP V16.D[0], V16.D2
 	VFMLA V16.D2, V4.D2, V0.D2
@@ -136,17 +136,17 @@ done214:
 	VDUP V0.D[1], V1.D2
 	FADDD F1, F0
 	CMP $1, R2
-	BLT done216
+	BLT done6
 
-loop215:
+loop5:
 	FMOVD.P 8(R0), F1
 	FMOVD.P 8(R1), F2
 	FMADDD F1, F0, F2, F0
 	SUB $1, R2
 	CMP $1, R2
-	BGE loop215
+	BGE loop5
 
-done216:
+done6:
 	FMOVD F0, ret+48(FP)
 	RET
 
@@ -157,9 +157,9 @@ TEXT ·axpy32NEON(SB), NOSPLIT, $0-56
 	FMOVS alpha+0(FP), F0
 	VDUP V0.S[0], V0.S4
 	CMP $16, R2
-	BLT done218
+	BLT done2
 
-loop217:
+loop1:
 	VLD1.P 64(R0), [V16.S4, V17.S4, V18.S4, V19.S4]
 	VLD1 (R1), [V20.S4, V21.S4, V22.S4, V23.S4]
 	VFMLA V0.S4, V16.S4, V20.S4
@@ -169,22 +169,22 @@ loop217:
 	VST1.P [V20.S4, V21.S4, V22.S4, V23.S4], 64(R1)
 	SUB $16, R2
 	CMP $16, R2
-	BGE loop217
+	BGE loop1
 
-done218:
+done2:
 	CMP $1, R2
-	BLT done220
+	BLT done4
 
-loop219:
+loop3:
 	FMOVS.P 4(R0), F1
 	FMOVS (R1), F2
 	FMADDS F0, F2, F1, F2
 	FMOVS.P F2, 4(R1)
 	SUB $1, R2
 	CMP $1, R2
-	BGE loop219
+	BGE loop3
 
-done220:
+done4:
 	RET
 
 TEXT ·axpy64NEON(SB), NOSPLIT, $0-56
@@ -194,9 +194,9 @@ TEXT ·axpy64NEON(SB), NOSPLIT, $0-56
 	FMOVD alpha+0(FP), F0
 	VDUP V0.D[0], V0.D2
 	CMP $8, R2
-	BLT done222
+	BLT done2
 
-loop221:
+loop1:
 	VLD1.P 64(R0), [V16.D2, V17.D2, V18.D2, V19.D2]
 	VLD1 (R1), [V20.D2, V21.D2, V22.D2, V23.D2]
 	VFMLA V0.D2, V16.D2, V20.D2
@@ -206,20 +206,20 @@ loop221:
 	VST1.P [V20.D2, V21.D2, V22.D2, V23.D2], 64(R1)
 	SUB $8, R2
 	CMP $8, R2
-	BGE loop221
+	BGE loop1
 
-done222:
+done2:
 	CMP $1, R2
-	BLT done224
+	BLT done4
 
-loop223:
+loop3:
 	FMOVD.P 8(R0), F1
 	FMOVD (R1), F2
 	FMADDD F0, F2, F1, F2
 	FMOVD.P F2, 8(R1)
 	SUB $1, R2
 	CMP $1, R2
-	BGE loop223
+	BGE loop3
 
-done224:
+done4:
 	RET

@@ -91,6 +91,17 @@ func (v vector) sweepGroups(n reg.Register, unroll int, body func(group []step))
 	Label(done)
 }
 
+// wholeVectors emits a loop over n elements, a multiple of the lanes, using up the register.
+func (v vector) wholeVectors(n reg.Register, body func(index reg.Register)) {
+	index := GP64()
+	XORQ(index, index)
+	SHRQ(log2(v.lanes()), n)
+	repeat(n, func() {
+		body(index)
+		ADDQ(U8(v.lanes()), index)
+	})
+}
+
 // at returns the step's address in the array that starts at base.
 func (s step) at(base reg.Register) Mem {
 	return Mem{Base: base, Index: s.index, Scale: uint8(s.v.size), Disp: s.slot * s.v.bytes}

@@ -32,6 +32,7 @@ func writeNEON(path string) {
 			signature, err := gotypes.ParseSignature(d.concrete(p))
 			check(err)
 			a := &assembler{size: p, signature: signature}
+			labels = 0 // they are local to a function
 			d.neon(a)
 			text += fmt.Sprintf("\nTEXT ·%s(SB), NOSPLIT, $%d-%d\n%s\tRET\n", d.symbol(p, "NEON"), a.frame, signature.Bytes(), a)
 		}

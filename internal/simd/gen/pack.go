@@ -18,14 +18,31 @@ func copyBlock(v vector) {
 	dstStride, srcStride := v.stride("dstStride"), v.stride("srcStride")
 	v.sweepGroups(integer("cols"), tileVectors, func(group []step) {
 		dst, src := integer("dst"), integer("src")
+		ahead := following(src, srcStride, integer("rows"))
 		repeat(integer("rows"), func() {
 			for _, s := range group {
+				s.prefetch(ahead)
 				s.store(dst, s.load(src))
 			}
 			ADDQ(dstStride, dst)
 			ADDQ(srcStride, src)
+			ADDQ(srcStride, ahead)
 		})
 	})
+}
+
+// following turns a count of rows into the address of the row after them, where the caller will go on.
+func following(src, stride, rows reg.Register) reg.Register {
+	IMULQ(stride, rows)
+	ADDQ(src, rows)
+	return rows
+}
+
+// prefetch asks for the step's elements of an array, once for each cache line.
+func (s step) prefetch(base reg.Register) {
+	if s.slot*s.v.bytes%64 == 0 {
+		PREFETCHT1(s.at(base))
+	}
 }
 
 // transposeBand transposes 8 rows, 16 bytes of each at a time. Loads do half
@@ -78,15 +95,11 @@ func standardize(out vector) {
 			sums = append(sums, s.load(integer("sums")))
 		}
 		dst, src, weights := integer("dst"), integer("src"), base("weights")
-		ahead := length("weights") // the caller goes on to the next rows
-		IMULQ(srcStride, ahead)
-		ADDQ(src, ahead)
+		ahead := following(src, srcStride, length("weights"))
 		repeat(length("weights"), func() {
 			weight := v.splat(Mem{Base: weights})
 			for j, s := range group {
-				if j*v.bytes%64 == 0 {
-					PREFETCHT1(s.at(ahead))
-				}
+				s.prefetch(ahead)
 				z := v.mul(v.mul(v.sub(s.load(src), centre[j]), scale[j]), weight)
 				v.accumulate(sums[j], v.mul(z, weight))
 				pick(out, s.storeSingles, s.store)(dst, z)

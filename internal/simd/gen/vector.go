@@ -3,6 +3,7 @@ package main
 import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 func init() {
@@ -90,11 +91,8 @@ func narrow(v vector) {
 
 // widen takes whole vectors only.
 func widen(v vector) {
-	dst, src, vectors := base("dst"), base("src"), length("dst")
-	SHRQ(log2(v.lanes()), vectors)
-	repeat(vectors, func() {
-		VMOVUPS(v.apply(VCVTPS2PD, Mem{Base: src}), Mem{Base: dst})
-		ADDQ(U8(v.bytes/2), src)
-		ADDQ(U8(v.bytes), dst)
+	dst, src := base("dst"), base("src")
+	v.wholeVectors(length("dst"), func(i reg.Register) {
+		VMOVUPS(v.apply(VCVTPS2PD, Mem{Base: src, Index: i, Scale: 4}), Mem{Base: dst, Index: i, Scale: 8})
 	})
 }
