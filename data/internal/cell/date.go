@@ -83,7 +83,7 @@ func (c *cursor) field(fewest, most int) int {
 
 func (c *cursor) letters() []byte {
 	start := c.at
-	for !c.done() && c.text[c.at]|0x20-'a' < 26 {
+	for !c.done() && isLetter(c.text[c.at]) {
 		c.at++
 	}
 	return c.text[start:c.at]
@@ -94,7 +94,8 @@ func (c *cursor) month() int {
 	name := c.letters()
 	c.take('.')
 	for month := time.January; month <= time.December && len(name) >= 3; month++ {
-		if full := month.String(); len(name) <= len(full) && strings.EqualFold(full[:len(name)], string(name)) {
+		full := month.String()
+		if name[0]&^0x20 == full[0] && len(name) <= len(full) && strings.EqualFold(full[:len(name)], string(name)) {
 			return int(month)
 		}
 	}
@@ -126,6 +127,10 @@ func (c *cursor) expect(b byte) { c.failed = !c.take(b) || c.failed }
 
 // calendar reads 2024-01-31, 31/01/2024, 1/31/24, 31 Jan 2024, Jan 31, 2024 and their like.
 func (c *cursor) calendar() date {
+	if d, ok := isoDate(c.text); ok {
+		c.at = len(time.DateOnly)
+		return date{[2]float64{d, d}, [2]bool{true, true}}
+	}
 	skip := func() { c.separator(); c.gap() }
 	first, digits := c.number(0, 4)
 	separator := c.separator()
@@ -147,6 +152,9 @@ func (c *cursor) calendar() date {
 	}
 	c.gap()
 	day, month := first, c.month()
+	if c.failed {
+		return date{}
+	}
 	if skip(); digits == 0 {
 		day = c.field(1, 2)
 		at := c.at
@@ -157,16 +165,31 @@ func (c *cursor) calendar() date {
 	return c.date(year, [2]int{month, month}, [2]int{day, day})
 }
 
+// isoDate is a short cut for text that begins as 2024-01-31 does.
+func isoDate(text []byte) (float64, bool) {
+	if len(text) < len(time.DateOnly) || text[4] != '-' || text[7] != '-' {
+		return 0, false
+	}
+	var largest byte
+	pair := func(at int) int {
+		tens, ones := text[at]-'0', text[at+1]-'0'
+		largest = max(largest, tens, ones)
+		return 10*int(tens) + int(ones)
+	}
+	days, ok := daysOf(100*pair(0)+pair(2), pair(5), pair(8))
+	return days, ok && largest <= 9
+}
+
+// daysOf returns the days since 1970-01-01, if there is such a date.
+func daysOf(year, month, day int) (float64, bool) {
+	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	return float64(t.Unix() / 86400), month >= 1 && month <= 12 && day >= 1 && (day <= 28 || t.Day() == day)
+}
+
 // date returns the date with the month and day that each order gives.
 func (c *cursor) date(year int, months, days [2]int) (d date) {
-	for order := range d.days {
-		month, day := months[order], days[order]
-		if order > 0 && month == months[0] {
-			d.days[order], d.valid[order] = d.days[0], d.valid[0]
-		} else if !c.failed && month >= 1 && month <= 12 && day >= 1 {
-			t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-			d.days[order], d.valid[order] = float64(t.Unix()/86400), day <= 28 || t.Day() == day
-		}
+	for order := 0; order < len(d.days) && !c.failed; order++ {
+		d.days[order], d.valid[order] = daysOf(year, months[order], days[order])
 	}
 	return d
 }

@@ -5,6 +5,7 @@ package cell
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"unicode"
 	"unicode/utf8"
@@ -29,6 +30,8 @@ func Trim(text []byte) []byte {
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+
 // leadingDigits returns how many digits text begins with.
 func leadingDigits(text []byte) int {
 	n := 0
@@ -46,7 +49,10 @@ type numeral struct {
 
 // numeralOf strips a sign, an accountant's parentheses, a currency and a percent sign.
 func numeralOf(text []byte) (numeral, bool) {
-	if bytes.IndexByte(text, 0xef) >= 0 { // the first byte of every full-width form
+	if len(text) == 0 || isLetter(text[0]) {
+		return numeral{}, false
+	}
+	if slices.Contains(text, 0xef) { // the first byte of every full-width form
 		text = width.Fold.Bytes(text)
 	}
 	start, end := 0, len(text)

@@ -49,6 +49,12 @@ func word(text []byte) (class Class, value float64) {
 	return Text, 0
 }
 
+// IsGap reports whether a trimmed cell is missing among numbers and dates.
+func IsGap(text []byte) bool {
+	class, _ := word(text)
+	return class == Gap
+}
+
 // These are known well enough to be told from the letters of a code such as 1Fam or m2.
 const (
 	currencies = " USD EUR GBP CHF JPY R$ US$ kr zł "
@@ -71,8 +77,14 @@ func unitOf(text []byte) (unit []byte, known bool) {
 	number, unit, list := text[:at], text[at:], units
 	spaced := len(Trim(number)) < len(number)
 	if at == 0 {
-		at = max(bytes.IndexAny(text, " -0123456789"), 0)
+		const longestCurrency = 3
+		for at < min(len(text), longestCurrency) && text[at] != ' ' && text[at] != '-' && !isDigit(text[at]) {
+			at++
+		}
 		number, unit, list = text[at:], text[:at], currencies
+		if !bytes.Contains([]byte(currencies), unit) {
+			return nil, false
+		}
 	}
 	n, ok := numeralOf(number)
 	if !ok || bytes.IndexByte(unit, ' ') >= 0 || !n.reads(Point) && !n.reads(Comma) {

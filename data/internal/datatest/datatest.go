@@ -48,16 +48,10 @@ func Print(t testing.TB, source data.Source) (string, error) {
 // PrintTable is Print for one reading of an open table. It checks that the blocks count their rows.
 func PrintTable(t testing.TB, table data.Table) (string, error) {
 	t.Helper()
-	var request data.Request
+	request := Everything(table.Schema())
 	var header []string
-	columns := table.Schema().Columns
-	for j, column := range columns {
+	for _, column := range table.Schema().Columns {
 		header = append(header, column.Name+":"+[]string{"number", "date", "text", "empty"}[column.Kind])
-		if column.Kind == data.Text {
-			request.Texts = append(request.Texts, j)
-		} else {
-			request.Numbers = append(request.Numbers, j)
-		}
 	}
 	lines := []string{strings.Join(header, "|")}
 	err := pass.Each(team.New(t.Context(), 1, nil), table.Parts(t.Context(), request), func(block *data.Block) error {
@@ -86,4 +80,16 @@ func printRow(block *data.Block, i int, request data.Request) string {
 		}
 	}
 	return strings.Join(cells, "|")
+}
+
+// Everything requests each column as what it holds.
+func Everything(schema *data.Schema) (request data.Request) {
+	for j, column := range schema.Columns {
+		if column.Kind == data.Text {
+			request.Texts = append(request.Texts, j)
+		} else {
+			request.Numbers = append(request.Numbers, j)
+		}
+	}
+	return request
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/data/internal/cell"
 	"github.com/ridge/ridge/internal/linalg"
@@ -112,7 +114,10 @@ func through(position int) uint64 { return below(position)<<1 | 1 }
 // spans are cells, by where each starts and ends in a chunk.
 type spans struct{ starts, ends []int32 }
 
-func (s *spans) reset() { s.starts, s.ends = s.starts[:0], s.ends[:0] }
+// resize makes room for n cells, which are undefined.
+func (s *spans) resize(n int) {
+	s.starts, s.ends = slices.Grow(s.starts[:0], n)[:n], slices.Grow(s.ends[:0], n)[:n]
+}
 
 func (s *spans) add(start, end int32) {
 	s.starts, s.ends = append(s.starts, start), append(s.ends, end)
@@ -152,6 +157,18 @@ func content(raw []byte) []byte {
 	text = cell.Trim(text[1 : len(text)-1])
 	if bytes.IndexByte(text, '"') >= 0 {
 		return bytes.ReplaceAll(text, []byte(`""`), []byte(`"`))
+	}
+	return text
+}
+
+// normalised returns a name or level in the one form of its accents and line breaks.
+func normalised(text []byte) []byte {
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	}
+	// No combining accent begins with an earlier byte.
+	if slices.ContainsFunc(text, func(b byte) bool { return b >= 0xcc }) {
+		return norm.NFC.Bytes(text)
 	}
 	return text
 }

@@ -1,103 +1,106 @@
 package delimited
 
 import (
-	"slices"
+	"bytes"
+	"hash/maphash"
+	"math/bits"
 
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/data/internal/cell"
+	"github.com/ridge/ridge/data/internal/pool"
 )
 
-// A dictionary turns a column's cells into labels. It remembers spellings from
-// block to block, but each block lists only its own levels, in order of appearance.
+// A dictionary turns one block of a column's cells into labels, whose levels
+// come in order of appearance. It has its own hash table because a map would
+// allocate a string for each cell of a column of identifiers.
 type dictionary struct {
 	missing *cell.Tokens
 	// gapsMissing says that N/A and its like are missing, as they are among numbers.
 	gapsMissing bool
-	spellings   map[string]int32 // a cell's content → its entry
-	entries     []entry
-	size, room  int // in bytes, roughly
 
-	block   uint64
+	seed    maphash.Seed
+	slots   []int32 // an index in entries plus 1, or 0; at most half are in use
+	entries []entry
+	letters []byte // of every entry
 	labels  data.Labels
-	classes []cell.Class // of each level
+	counts  []int64 // of each level
 }
 
-type entry struct {
-	level string
-	block uint64 // the one that code belongs to
-	code  int32
-	class cell.Class
+// An entry is a distinct cell.
+type entry struct{ start, end, code int32 }
+
+func newDictionary(kind data.Kind, missing *cell.Tokens) dictionary {
+	return dictionary{missing: missing, gapsMissing: kind == data.Number || kind == data.Date, seed: maphash.MakeSeed()}
 }
 
-// newDictionary returns a dictionary for one of so many columns, which share a bounded memory.
-func newDictionary(kind data.Kind, missing *cell.Tokens, columns int) dictionary {
-	const room = 16 << 20
-	return dictionary{missing: missing, gapsMissing: kind == data.Number || kind == data.Date, spellings: map[string]int32{}, room: room / columns}
+// begin starts a block of so many rows.
+func (d *dictionary) begin(rows int) {
+	d.slots = pool.Resized(d.slots, 2<<bits.Len(uint(rows)))
+	clear(d.slots)
+	d.entries, d.letters = d.entries[:0], d.letters[:0]
+	d.labels.Codes, d.labels.Levels = d.labels.Codes[:0], d.labels.Levels[:0]
 }
 
-// begin starts a block.
-func (d *dictionary) begin() {
-	d.block++
-	d.labels.Codes, d.labels.Levels, d.classes = d.labels.Codes[:0], d.labels.Levels[:0], d.classes[:0]
-	if d.size > d.room {
-		clear(d.spellings)
-		d.entries, d.size = d.entries[:0], 0
-	}
-}
-
-func (d *dictionary) addColumn(t *tile, column int) {
+// addColumn takes in a tile's cells. plain says that they need no normalising.
+func (d *dictionary) addColumn(t *tile, column int, plain bool) {
 	for row := range t.rows() {
 		text := content(t.raw(row, column))
-		index, ok := d.spellings[string(text)]
-		if !ok {
-			index = d.learn(text)
+		if !plain {
+			text = normalised(text)
 		}
-		e := &d.entries[index]
-		if e.block != d.block {
-			d.introduce(e)
-		}
-		d.labels.Codes = append(d.labels.Codes, e.code)
+		d.labels.Codes = append(d.labels.Codes, d.code(text))
 	}
 }
 
-// learn returns the entry for a new spelling.
-func (d *dictionary) learn(text []byte) int32 {
-	const overhead = 80
-	level, index := label(text), int32(len(d.entries))
-	d.size += len(text) + overhead
-	if level != string(text) {
-		if known, ok := d.spellings[level]; ok {
-			index = known
+func (d *dictionary) code(text []byte) int32 {
+	mask := uint64(len(d.slots) - 1)
+	slot := maphash.Bytes(d.seed, text) & mask
+	for ; d.slots[slot] != 0; slot = (slot + 1) & mask {
+		if e := &d.entries[d.slots[slot]-1]; bytes.Equal(d.letters[e.start:e.end], text) {
+			return e.code
 		}
-		d.spellings[string(text)] = index
 	}
-	if int(index) == len(d.entries) {
-		var tally cell.Tally
-		d.spellings[level] = index
-		d.entries = append(d.entries, entry{level: level, class: tally.Add([]byte(level), d.missing)})
+	e := entry{start: int32(len(d.letters)), end: int32(len(d.letters) + len(text)), code: -1}
+	if !d.missing.Has(text) && (!d.gapsMissing || !cell.IsGap(text)) {
+		e.code, d.labels.Levels = int32(len(d.labels.Levels)), append(d.labels.Levels, "")
 	}
-	return index
+	d.entries, d.letters = append(d.entries, e), append(d.letters, text...)
+	d.slots[slot] = int32(len(d.entries))
+	return e.code
 }
 
-// introduce gives an entry its code in this block.
-func (d *dictionary) introduce(e *entry) {
-	e.block, e.code = d.block, -1
-	if e.class != cell.Missing && (e.class != cell.Gap || !d.gapsMissing) {
-		e.code = int32(len(d.labels.Levels))
-		d.labels.Levels, d.classes = append(d.labels.Levels, e.level), append(d.classes, e.class)
+// finish returns the block's labels. Their levels share one string.
+func (d *dictionary) finish() data.Labels {
+	letters := string(d.letters)
+	for _, e := range d.entries {
+		if e.code >= 0 {
+			d.labels.Levels[e.code] = letters[e.start:e.end]
+		}
 	}
+	return d.labels
 }
 
 // mostlyValues reports whether the block alone would make a column of numbers or dates.
 func (d *dictionary) mostlyValues() bool {
-	if !slices.Contains(d.classes, cell.Number) && !slices.Contains(d.classes, cell.Date) {
-		return false
-	}
-	var tally cell.Tally
+	d.counts = pool.Resized(d.counts, len(d.labels.Levels))
+	clear(d.counts)
 	for _, code := range d.labels.Codes {
 		if code >= 0 {
-			tally.AddClass(d.classes[code], 1)
+			d.counts[code]++
 		}
 	}
-	return tally.Kind() != data.Text
+	var tally, scratch cell.Tally
+	words := int64(0)
+	for _, e := range d.entries {
+		if e.code < 0 {
+			continue
+		}
+		class := scratch.Add(d.letters[e.start:e.end], d.missing)
+		if tally.AddClass(class, d.counts[e.code]); class == cell.Text {
+			if words += d.counts[e.code]; 2*words >= int64(len(d.labels.Codes)) {
+				return false
+			}
+		}
+	}
+	return tally.Kind() == data.Number || tally.Kind() == data.Date
 }

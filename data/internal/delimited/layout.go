@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/ridge/ridge/data/internal/cell"
 )
@@ -222,7 +219,7 @@ func findLayout(records []record, d dialect) layout {
 	}
 	for j, text := range top.cells {
 		if headed {
-			l.names = append(l.names, label(text))
+			l.names = append(l.names, string(normalised(text)))
 		} else {
 			l.names = append(l.names, "x"+strconv.Itoa(j+1))
 		}
@@ -244,9 +241,4 @@ func findLayout(records []record, d dialect) layout {
 	l.rowBytes = int((records[len(records)-1].end - top.offset) / int64(len(records)-index))
 	l.totals = newTotals(rows, s.typed)
 	return l
-}
-
-// label returns a name or level in the one form of its accents and line breaks.
-func label(text []byte) string {
-	return strings.ReplaceAll(norm.NFC.String(string(text)), "\r\n", "\n")
 }

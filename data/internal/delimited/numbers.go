@@ -1,7 +1,9 @@
 package delimited
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -44,12 +46,15 @@ func planNumbers(columns []int, rules []cell.Rule, sheet bool) numberPlan {
 // A converter is the scratch space for one tile's numbers.
 type converter struct {
 	chosen spans // the requested cells
-	// The cells that get a second try: their places among the chosen, their
-	// digits alone, and the exponents and values of those.
-	places    []int32
+	// The cells that get a second try, their places among the chosen, and their values.
+	unread spans
+	places []int32
+	values []float64
+	// The digits of cells, and their exponents.
 	bare      spans
 	exponents []int32
-	values    []float64
+	// dressed says that most cells have needed the second try, so it now comes first.
+	dressed bool
 }
 
 // readNumbers converts the tile's requested cells in up to three tries: as they
@@ -58,8 +63,13 @@ func (w *worker) readNumbers(values []float64) error {
 	if len(values) == 0 {
 		return nil
 	}
-	cells, stride := w.choose(), w.block.Stride
-	all := simd.ParseDecimals(values, w.tile.text, cells.starts, cells.ends, nil, w.numbers.mark)
+	c, cells, stride := &w.converter, w.choose(), w.block.Stride
+	var all bool
+	if c.dressed {
+		all = c.parseDigits(values, w.tile.text, cells, w.numbers.mark)
+	} else {
+		all = simd.ParseDecimals(values, w.tile.text, cells.starts, cells.ends, nil, w.numbers.mark)
+	}
 	if !all || w.numbers.any {
 		if err := w.retry(values, cells); err != nil {
 			return err
@@ -102,67 +112,100 @@ func (w *worker) choose() spans {
 	return *chosen
 }
 
+// retry mends the values that the first try left as NaN or could have misread.
 func (w *worker) retry(values []float64, cells spans) error {
-	c, text, stride := &w.converter, w.tile.text, w.block.Stride
-	c.places, c.exponents = c.places[:0], c.exponents[:0]
-	c.bare.reset()
+	c, stride := &w.converter, w.block.Stride
 	for k, exotic := range w.numbers.exotic {
 		for i := k; exotic && i < len(values); i += stride {
 			values[i] = math.NaN()
 		}
 	}
-	for i, x := range values {
-		if !math.IsNaN(x) {
-			continue
-		}
-		start, end := cells.starts[i], cells.ends[i]
-		if start == end || string(text[start:end]) == "NA" {
-			values[i] = math.NaN()
-			continue
-		}
-		start, end, exponent := digitsOf(text, start, end)
-		c.bare.add(start, end)
-		c.places, c.exponents = append(c.places, int32(i)), append(c.exponents, exponent)
-	}
+	c.findUnread(values, w.tile.text, cells)
 	c.values = pool.Resized(c.values, len(values))[:len(c.places)]
-	simd.ParseDecimals(c.values, text, c.bare.starts, c.bare.ends, c.exponents, w.numbers.mark)
+	c.parseDigits(c.values, w.tile.text, c.unread, w.numbers.mark)
+	mended := 0
 	for n, i := range c.places {
-		if values[i] = c.values[n]; math.IsNaN(values[i]) || w.numbers.any && w.numbers.exotic[int(i)%stride] {
-			var err error
-			if values[i], err = w.readCell(int(i)/stride, w.request.Numbers[int(i)%stride]); err != nil {
-				return err
-			}
+		if values[i] = c.values[n]; !math.IsNaN(values[i]) && (!w.numbers.any || !w.numbers.exotic[int(i)%stride]) {
+			mended++
+			continue
+		}
+		var err error
+		if values[i], err = w.readCell(int(i)/stride, w.request.Numbers[int(i)%stride]); err != nil {
+			return err
 		}
 	}
+	c.dressed = c.dressed || 2*mended > len(values)
 	return nil
 }
 
-// digitsOf narrows a cell to what lies within its spaces and quotes and before its exponent.
+// findUnread lists the cells whose values are NaN, but for those that are plainly
+// missing. Where those fall is anyone's guess, so the loops avoid branching on it.
+func (c *converter) findUnread(values []float64, text []byte, cells spans) {
+	places, n := pool.Resized(c.places, len(values)), 0
+	for i, x := range values {
+		if places[n] = int32(i); math.IsNaN(x) {
+			n++
+		}
+	}
+	c.unread.resize(n)
+	places, n = places[:n], 0
+	for _, i := range places {
+		start, end := cells.starts[i], cells.ends[i]
+		values[i], places[n], c.unread.starts[n], c.unread.ends[n] = math.NaN(), i, start, end
+		size := uint64(end - start)
+		if notNA := size<<16 ^ uint64(binary.BigEndian.Uint16(text[start:])) ^ (2<<16 | 'N'<<8 | 'A'); size*notNA != 0 {
+			n++
+		}
+	}
+	c.places, c.unread = places[:n], spans{c.unread.starts[:n], c.unread.ends[:n]}
+}
+
+// parseDigits is simd.ParseDecimals for cells that may have padding, quotes and exponents.
+func (c *converter) parseDigits(values []float64, text []byte, cells spans, mark byte) (all bool) {
+	c.bare.resize(len(values))
+	c.exponents = pool.Resized(c.exponents, len(values))
+	for i := range values {
+		c.bare.starts[i], c.bare.ends[i], c.exponents[i] = digitsOf(text, cells.starts[i], cells.ends[i])
+	}
+	return simd.ParseDecimals(values, text, c.bare.starts, c.bare.ends, c.exponents, mark)
+}
+
+// digitsOf narrows a cell to what lies within its spaces and quotes and before
+// an exponent of up to three digits.
 func digitsOf(text []byte, start, end int32) (_, _, exponent int32) {
-	for start < end && text[start] == ' ' {
+	for text[start] == ' ' && start < end {
 		start++
 	}
-	for start < end && text[end-1] == ' ' {
+	for text[end-1] == ' ' && start < end {
 		end--
 	}
-	if end-start >= 2 && text[start] == '"' && text[end-1] == '"' {
+	if text[start] == '"' && text[end-1] == '"' && end-start >= 2 {
 		start, end = start+1, end-1
 	}
-	at := end - 1 // the margin covers a step before the cell
-	for place := int32(1); place <= 100 && text[at]-'0' <= 9; at, place = at-1, 10*place {
-		exponent += place * int32(text[at]-'0')
-	}
-	if at == end-1 {
+	// The margin covers a look before the cell. Of a number's bytes, only the e has this bit.
+	last := binary.LittleEndian.Uint64(text[end-8 : end])
+	letters := last & 0x0040404040000000
+	if letters == 0 {
 		return start, end, 0
 	}
+	at := end - 1 - int32(bits.LeadingZeros64(letters)/8)
 	// The codes of + and − lie on either side of the comma's.
-	if sign := ',' - int32(text[at]); sign*sign == 1 {
-		at, exponent = at-1, sign*exponent
+	first, sign := at+1, ','-int32(text[at+1])
+	if sign*sign == 1 {
+		first++
+	} else {
+		sign = 1
 	}
-	if at <= start || text[at]|0x20 != 'e' {
+	if at <= start || text[at]|0x20 != 'e' || first >= end {
 		return start, end, 0
 	}
-	return start, at, exponent
+	for _, c := range text[first:end] {
+		if c-'0' > 9 {
+			return start, end, 0
+		}
+		exponent = 10*exponent + int32(c-'0')
+	}
+	return start, at, sign * exponent
 }
 
 // readCell reads any one cell of the tile as a number.

@@ -148,7 +148,7 @@ func newWorker(r *reading) *worker {
 	w := &worker{reading: r, dictionaries: make([]dictionary, len(r.request.Texts))}
 	w.block = data.Block{Stride: len(r.request.Numbers), Texts: make([]data.Labels, len(r.request.Texts))}
 	for k, j := range r.request.Texts {
-		w.dictionaries[k] = newDictionary(r.rules[j].Kind, r.missing, len(r.request.Texts))
+		w.dictionaries[k] = newDictionary(r.rules[j].Kind, r.missing)
 	}
 	return w
 }
@@ -186,7 +186,7 @@ func (w *worker) fillBlock(c *chunk, row, count int) (int, error) {
 	b.Rows, b.Lines = count, b.Lines[:0]
 	b.Numbers = pool.Resized(b.Numbers, count*b.Stride)
 	for k := range w.dictionaries {
-		w.dictionaries[k].begin()
+		w.dictionaries[k].begin(count)
 	}
 	for have := 0; have < count; have += t.rows() {
 		var faulty *data.Error
@@ -201,7 +201,7 @@ func (w *worker) fillBlock(c *chunk, row, count int) (int, error) {
 			return 0, w.locate(faulty)
 		}
 		for k, j := range w.request.Texts {
-			w.dictionaries[k].addColumn(t, j)
+			w.dictionaries[k].addColumn(t, j, c.ascii && len(c.folds) == 0 && !w.text.Sheet)
 		}
 		b.Lines = append(b.Lines, t.lines...)
 	}
@@ -213,7 +213,7 @@ func (w *worker) fillBlock(c *chunk, row, count int) (int, error) {
 func (w *worker) finishTexts() error {
 	doubt := false
 	for k, j := range w.request.Texts {
-		w.block.Texts[k] = w.dictionaries[k].labels
+		w.block.Texts[k] = w.dictionaries[k].finish()
 		doubt = doubt || w.doubtful && w.rules[j].Kind == data.Text && w.dictionaries[k].mostlyValues()
 	}
 	if doubt {

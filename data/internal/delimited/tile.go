@@ -45,7 +45,7 @@ func (t *tile) load(c *chunk, l *layout, first, most int) (int, *data.Error) {
 			return end, nil
 		}
 	}
-	t.reset()
+	t.resize(0)
 	for row := first; row < end; row++ {
 		if c.isBlank(row) {
 			continue

@@ -42,7 +42,7 @@ func (t totals) isLabel(text []byte, column int) bool {
 	if len(text) == 0 || text[0] <= '9' || t.levels[column] {
 		return false
 	}
-	words := strings.TrimRight(strings.ToLower(label(text)), ":. ")
+	words := strings.TrimRight(strings.ToLower(string(normalised(text))), ":. ")
 	first, _, _ := strings.Cut(words, " ")
 	misplaced := column < len(t.typed) && t.typed[column]
 	return slices.Contains(sums, words) || misplaced && (slices.Contains(sums, first) || slices.Contains(summaries, first))
