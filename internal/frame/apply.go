@@ -78,6 +78,7 @@ func Apply(t team.Team, table data.Table, encoding *formula.Encoding, options Op
 		}
 	}
 	a.reading = newReading(schema, catalog, data.Request{Texts: a.kept}, terms, targets)
+	a.request.Bound = true
 	a.terms = formula.NewPlan(a.place(terms, forTerms), formula.Unseen(options.UnseenMean))
 	if options.Targets {
 		a.targets = formula.NewPlan(a.place(targets, forOutcome), formula.RefuseUnseen)
