@@ -5,6 +5,7 @@ package archive
 import (
 	"archive/zip"
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"io"
 	"time"
@@ -18,51 +19,43 @@ const (
 	arrayExtension = ".npy"
 )
 
-// A Kind is a type of file and its version. Every manifest embeds one.
+// A Kind is a type of file and its version.
 type Kind struct {
 	Format  string `json:"format"` // such as "ridge model"
 	Version int    `json:"version"`
 }
 
-// A Writer writes one file. The same calls give the same bytes. After an
-// error it does nothing, and Close reports the error.
-type Writer struct {
-	buffer *bufio.Writer
-	zip    *zip.Writer
-	err    error
+// A Header begins every manifest.
+type Header struct {
+	Kind
+	// Arrays names the file's arrays. No checksum covers the names in a zip, so
+	// without it a damaged name would pass for an optional array that is absent.
+	Arrays []string `json:"arrays"`
 }
 
-// NewWriter begins a file with its manifest.
-func NewWriter[Manifest any](out io.Writer, manifest *Manifest) *Writer {
-	w := &Writer{buffer: bufio.NewWriterSize(out, 1<<18)}
-	w.zip = zip.NewWriter(w.buffer)
-	w.entry(manifestName, func(entry io.Writer) error {
-		encoder := json.NewEncoder(entry)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(manifest)
-	})
-	return w
+func (h *Header) header() *Header { return h }
+
+// A Manifest is a pointer to a struct that embeds a Header, and marshals to JSON.
+type Manifest interface{ header() *Header }
+
+// Contents lists the arrays of a file that is to be written. They are not copied.
+type Contents struct {
+	names  []string
+	writes []func(io.Writer) error
 }
 
-func (w *Writer) entry(name string, write func(io.Writer) error) {
-	if w.err != nil {
-		return
-	}
-	earliest := time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
-	var entry io.Writer
-	if entry, w.err = w.zip.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store, Modified: earliest}); w.err == nil {
-		w.err = write(entry)
-	}
+func (c *Contents) add(name string, write func(io.Writer) error) {
+	c.names, c.writes = append(c.names, name), append(c.writes, write)
 }
 
-// Vector writes an array with one dimension.
-func (w *Writer) Vector(name string, values []float64) {
-	w.entry(name+arrayExtension, func(entry io.Writer) error { return ndarray.Write(entry, values, len(values)) })
+// Vector adds an array with one dimension.
+func (c *Contents) Vector(name string, values []float64) {
+	c.add(name, func(entry io.Writer) error { return ndarray.Write(entry, values, len(values)) })
 }
 
-// Matrix writes an array with two dimensions, asking for its rows in order.
-func (w *Writer) Matrix(name string, rows, columns int, row func(i int) []float64) {
-	w.entry(name+arrayExtension, func(entry io.Writer) error {
+// Matrix adds an array with two dimensions, whose rows will be asked for in order.
+func (c *Contents) Matrix(name string, rows, columns int, row func(i int) []float64) {
+	c.add(name, func(entry io.Writer) error {
 		_, err := entry.Write(ndarray.FloatHeader(rows, columns))
 		for i := 0; i < rows && err == nil; i++ {
 			err = ndarray.WriteFloats(entry, row(i)[:columns])
@@ -71,16 +64,33 @@ func (w *Writer) Matrix(name string, rows, columns int, row func(i int) []float6
 	})
 }
 
-// Dense writes a matrix.
-func (w *Writer) Dense(name string, m linalg.Dense) { w.Matrix(name, m.Rows, m.Cols, m.Row) }
+// Dense adds a matrix.
+func (c *Contents) Dense(name string, m linalg.Dense) { c.Matrix(name, m.Rows, m.Cols, m.Row) }
 
-// Close ends the file. It does not close the stream that was written to.
-func (w *Writer) Close() error {
-	if w.err != nil {
-		return w.err
+// Write writes a file of the given kind. The same contents give the same bytes.
+func (c *Contents) Write(out io.Writer, kind Kind, manifest Manifest) error {
+	*manifest.header() = Header{kind, c.names}
+	buffer := bufio.NewWriterSize(out, 1<<18)
+	w := zip.NewWriter(buffer)
+	err := store(w, manifestName, func(entry io.Writer) error {
+		encoder := json.NewEncoder(entry)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(manifest)
+	})
+	for i := 0; i < len(c.names) && err == nil; i++ {
+		err = store(w, c.names[i]+arrayExtension, c.writes[i])
 	}
-	if err := w.zip.Close(); err != nil {
+	if err != nil {
 		return err
 	}
-	return w.buffer.Flush()
+	return cmp.Or(w.Close(), buffer.Flush())
+}
+
+func store(w *zip.Writer, name string, write func(io.Writer) error) error {
+	earliest := time.Date(1980, time.January, 1, 0, 0, 0, 0, time.UTC)
+	entry, err := w.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store, Modified: earliest})
+	if err != nil {
+		return err
+	}
+	return write(entry)
 }

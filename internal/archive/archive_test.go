@@ -13,7 +13,7 @@ import (
 )
 
 type note struct {
-	Kind
+	Header
 	Text string `json:"text"`
 }
 
@@ -21,9 +21,9 @@ var noteKind = Kind{Format: "ridge note", Version: 2}
 
 func written(t *testing.T, kind Kind) []byte {
 	var file bytes.Buffer
-	w := NewWriter(&file, &note{kind, "hello"})
-	w.Dense("grid", linalg.Of(2, 3, []float64{1, 2, 3, 4, 5, 6}).View(0, 1, 2, 2))
-	if err := w.Close(); err != nil {
+	var contents Contents
+	contents.Dense("grid", linalg.Of(2, 3, []float64{1, 2, 3, 4, 5, 6}).View(0, 1, 2, 2))
+	if err := contents.Write(&file, kind, &note{Text: "hello"}); err != nil {
 		t.Fatal(err)
 	}
 	return file.Bytes()

@@ -21,14 +21,12 @@ type Reader struct {
 	kind    Kind
 	size    int64
 	entries map[string]*zip.File
+	arrays  []string
 	err     error
 }
 
-func (k *Kind) declared() Kind { return *k }
-
 // Open reads the manifest of a file of the given kind, or of an earlier version of it.
-// manifest points to a struct that embeds Kind.
-func Open(file io.ReaderAt, size int64, kind Kind, manifest interface{ declared() Kind }) (*Reader, error) {
+func Open(file io.ReaderAt, size int64, kind Kind, manifest Manifest) (*Reader, error) {
 	r := &Reader{kind: kind, size: size, entries: map[string]*zip.File{}}
 	foreign := fmt.Errorf("not a %s file", kind.Format)
 	contents, err := zip.NewReader(file, size)
@@ -55,7 +53,7 @@ func Open(file io.ReaderAt, size int64, kind Kind, manifest interface{ declared(
 	}
 	// A manifest of another kind may not fit the struct, so the kind is what is judged first.
 	err = json.Unmarshal(text, manifest)
-	declared := manifest.declared()
+	declared := manifest.header().Kind
 	if err != nil && json.Unmarshal(text, &declared) != nil {
 		return nil, r.damaged(err)
 	}
@@ -71,6 +69,7 @@ func Open(file io.ReaderAt, size int64, kind Kind, manifest interface{ declared(
 	case err != nil:
 		return nil, r.damaged(err)
 	}
+	r.arrays = manifest.header().Arrays
 	return r, nil
 }
 
@@ -126,7 +125,7 @@ func (r *Reader) tryRead(file *zip.File, use func(entry io.Reader, size int64) e
 }
 
 // Has reports whether the file holds an array.
-func (r *Reader) Has(name string) bool { return r.entries[name+arrayExtension] != nil }
+func (r *Reader) Has(name string) bool { return slices.Contains(r.arrays, name) }
 
 // Vector reads an array with one dimension, which must have the given length.
 func (r *Reader) Vector(name string, length int) []float64 {

@@ -47,7 +47,7 @@ const pointValues = 4
 
 // Write writes the model file. The same model always gives the same bytes.
 func (m *Model) Write(out io.Writer) error {
-	w, fits := archive.NewWriter(out, m.manifest()), m.Summary.Fits
+	w, fits := new(archive.Contents), m.Summary.Fits
 	w.Vector(scalesArray, m.Summary.Scales)
 	for _, array := range termArrays {
 		if array.required || slices.ContainsFunc(fits, func(fit result.Fit) bool { return *array.of(&fit) != nil }) {
@@ -70,12 +70,12 @@ func (m *Model) Write(out io.Writer) error {
 		w.Vector(calibrationArray, m.Calibration)
 	}
 	if m.Posterior != nil {
-		m.Posterior.write(w, len(fits))
+		m.Posterior.addTo(w, len(fits))
 	}
-	return w.Close()
+	return w.Write(out, kind, m.manifest())
 }
 
-func (p *Posterior) write(w *archive.Writer, fits int) {
+func (p *Posterior) addTo(w *archive.Contents, fits int) {
 	w.Vector(centreArray, p.Centre)
 	w.Vector(baseArray, p.Base)
 	w.Matrix(basisArray, p.Basis.Rows, len(p.Centre), p.Basis.Row)

@@ -16,7 +16,7 @@ import (
 
 // A manifest is the JSON in a model file. Its names are frozen: docs/model-file.md describes them.
 type manifest struct {
-	archive.Kind
+	archive.Header
 	Source      string            `json:"source"`
 	Reading     Reading           `json:"reading,omitzero"`
 	Indexing    data.Indexing     `json:"indexing,omitzero"`
@@ -79,7 +79,7 @@ func (n *number) UnmarshalJSON(text []byte) error {
 func (m *Model) manifest() *manifest {
 	s := &m.Summary
 	saved := &manifest{
-		Kind: kind, Source: m.Source, Reading: m.Reading, Indexing: m.Indexing, Spec: m.Spec, Encoding: m.Encoding,
+		Source: m.Source, Reading: m.Reading, Indexing: m.Indexing, Spec: m.Spec, Encoding: m.Encoding,
 		Formula: s.Formula, Family: s.Family, Rows: s.Rows, RowsDropped: s.RowsDropped, Solver: s.Solver, Warnings: s.Warnings,
 		Fits: converted(s.Fits, saveFit),
 	}
