@@ -72,6 +72,7 @@ func TestAwkwardColumns(t *testing.T) {
 	for name, change := range map[string]func(s sample, i int){
 		"timestamps":  func(s sample, i int) { s.x[0][i] += 1.7e12 },
 		"scales":      func(s sample, i int) { s.x[0][i] *= 1e9; s.x[1][i] *= 1e-9 },
+		"many scales": func(s sample, i int) { s.x[0][i] *= 1e-12; s.x[2][i] *= 1e12 },
 		"drift":       func(s sample, i int) { s.x[0][i] += 1e5 * float64(i); s.x[1][i] += 1e5 * float64(i) },
 		"weights":     func(s sample, i int) { s.w[i] = math.Pow(10, float64(i*i%13-6)) },
 		"duplicates":  func(s sample, i int) { s.x[0][i] = s.x[1][i] },
@@ -84,8 +85,11 @@ func TestAwkwardColumns(t *testing.T) {
 			for i := range s.y {
 				change(s, i)
 			}
-			for _, given := range []spec.Spec{{}, {Lambda: list(1e-9)}, {NoStandardize: true}, {NoStandardize: true, Lambda: list(1e-9), Inference: spec.NoInference}} {
-				isExact(t, s, given)
+			for _, given := range []spec.Spec{{}, {Lambda: list(1e-9)}, {NoStandardize: true}, {NoStandardize: true, Lambda: list(1e-9), Inference: spec.NoInference},
+				{NoStandardize: true, Lambda: list(1e-17)}} {
+				if name != "duplicates" || given.Lambda == nil || given.Lambda[0] > 1e-12 {
+					isExact(t, s, given)
+				}
 			}
 		})
 	}

@@ -96,7 +96,10 @@ func TestUnitsDoNotChangeStandardisedFits(t *testing.T) {
 }
 
 func TestTallAndWideRoutesAgree(t *testing.T) {
-	s := drawSample(3, 25, 60)
+	s := drawSample(3, 50, 60)
+	for i, noise := range drawSample(9, 50, 0).y {
+		s.y[i] += 5 * noise
+	}
 	for name, wide := range map[string]spec.Spec{
 		"reml":         {},
 		"no intercept": {Formula: "y ~ . - 1", Select: spec.GCV},
@@ -106,7 +109,7 @@ func TestTallAndWideRoutesAgree(t *testing.T) {
 		"df":           {DF: 7},
 	} {
 		tall := wide
-		tall.Solver = spec.CD // which works from moments
+		tall.Solver = spec.CG // which works from moments
 		a, b := firstFit(t, s.source(), weighted(wide)), firstFit(t, s.source(), weighted(tall))
 		near(t, name, 1e-4, slices.Concat(list(a.Lambda, a.DF, a.RSS, a.Sigma), a.Estimates, a.StdErrors, a.PosteriorSDs),
 			slices.Concat(list(b.Lambda, b.DF, b.RSS, b.Sigma), b.Estimates, b.StdErrors, b.PosteriorSDs)...)

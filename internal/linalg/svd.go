@@ -63,7 +63,27 @@ func SVD(t team.Team, a Dense) (values []float64, u, v Dense, err error) {
 	q.apply(t, u)
 	completeBasis(t, v, rank)
 	scaleByPowerOfTwo(-exponent, values)
+	sharpen(t, a, values, u, v)
 	return values, u, v, t.Err()
+}
+
+// sharpen takes out of each vⱼ the rounding that it holds of earlier vectors, as a·vⱼ shows it.
+// Where the columns of a differ in scale, even that little of a long column would swamp a small value.
+func sharpen(t team.Team, a Dense, values []float64, u, v Dense) {
+	n := len(values)
+	for reach := 1e4; n > 0 && reach < 1e40 && values[n-1]*reach < values[0]; reach *= 1e14 {
+		shares := Product(t, Product(t, v, AsIs, a, Transposed), AsIs, u, Transposed)
+		for j := range n {
+			for i, image := range shares.Row(j) {
+				share := image / values[i]
+				if i >= j || !(math.Abs(share) < 1e-13) {
+					share = 0
+				}
+				shares.Set(j, i, share)
+			}
+		}
+		Mul(t, -1, shares, AsIs, v.Clone(), AsIs, 1, v)
+	}
 }
 
 func byDescendingNorm(m Dense) []int {

@@ -91,6 +91,8 @@ func (tr *training) conditionLimit() float64 {
 		return featureCondition
 	case tr.Moments != nil:
 		return momentsCondition
+	case tr.held != nil && tr.rows*int64(len(tr.scales)) <= cheapRefinement:
+		return fastCondition / 30 // only the accurate route refines a wide fit, and here it costs little
 	default:
 		return fastCondition
 	}

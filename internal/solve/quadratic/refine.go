@@ -26,17 +26,18 @@ func (tr *training) refine(s *solved) error {
 		return nil
 	}
 	deviations := tr.deviations()
+	reach := tr.reach(deviations)
 	cheap := tr.rows*int64(len(tr.scales)+1)*int64(len(s.fits)) <= cheapRefinement
 	var active []*refinement
 	for i, fit := range s.fits {
 		wantsRSS := s.gauges[i].RSS < nearPerfect*tr.totals[fit.Target]
-		if wantsRSS || !tr.Features && (cheap || s.solver == spec.SVD || tr.mayLackDigits(s, i, deviations)) {
+		if wantsRSS || !tr.Features && (cheap || s.solver == spec.SVD || tr.mayLackDigits(s, i, deviations, reach)) {
 			r := &refinement{fit: i, lastChange: math.Inf(1), coefficients: newPairs(len(tr.scales))}
 			copy(r.coefficients.hi, s.slopes.Row(i))
 			r.coefficients.hi[len(tr.scales)] = s.intercepts[i]
 			// Each pass shrinks the error by about this, so a small step shows that the next would not matter.
 			if r.contraction = 1; s.solver != spec.SVD && !wantsRSS {
-				r.contraction = min(100*rounding*s.condition, 1)
+				r.contraction = min(100*rounding*max(s.condition, reach*reach), 1)
 			}
 			active = append(active, r)
 		}
@@ -59,16 +60,25 @@ func (tr *training) refine(s *solved) error {
 
 // mayLackDigits reports whether the predicted error of any coefficient is above
 // 1e-10 of it. One under a hundredth of the largest is judged by that hundredth.
-func (tr *training) mayLackDigits(s *solved, i int, deviations []float64) bool {
-	var largest, reach float64
+func (tr *training) mayLackDigits(s *solved, i int, deviations []float64, reach float64) bool {
+	var largest float64
 	for j, slope := range s.slopes.Row(i) {
-		if tr.scales[j] != 0 {
-			largest = max(largest, math.Abs(slope)*deviations[j])
-			reach = math.Hypot(reach, tr.centre.Terms[j]/deviations[j])
-		}
+		largest = max(largest, math.Abs(slope)*deviations[j])
 	}
 	slack := rounding * s.condition * largest
 	return slack > 1e-10*largest/100 || slack*reach > 1e-10*max(math.Abs(s.intercepts[i]), largest)
+}
+
+// reach returns how far the centre lies from zero, in the terms' deviations.
+// The intercept magnifies the slopes' errors by that much.
+func (tr *training) reach(deviations []float64) float64 {
+	var reach float64
+	for j, deviation := range deviations {
+		if deviation != 0 {
+			reach = math.Hypot(reach, tr.centre.Terms[j]/deviation)
+		}
+	}
+	return reach
 }
 
 // pairs holds a double-double number for each term and then one for the intercept.
