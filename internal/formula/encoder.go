@@ -95,11 +95,15 @@ func (e *Encoder) loadFactor(variable int) error {
 		if level, ok := e.dictionaries[variable].find(spelling); ok {
 			return level
 		}
-		if e.unseen == AverageUnseen || e.side.Fills && spelling == MissingLevel {
+		switch {
+		case e.unseen == RefuseUnseen && (!e.side.Fills || spelling != MissingLevel):
+			refused = true
+			return unseen
+		case v.endsWithAverage:
+			return int32(len(v.Levels) - 1)
+		default:
 			return averaged
 		}
-		refused = true
-		return unseen
 	})
 	for row, lacking := range e.cells.Lacking {
 		if lacking {

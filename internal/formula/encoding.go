@@ -86,7 +86,8 @@ type Variable struct {
 	Polynomials *Polynomials `json:"polynomials,omitempty"`
 	Spline      *Spline      `json:"spline,omitempty"`
 
-	knots int // the size asked of a spline that has not been learned
+	knots           int  // the size asked of a spline that has not been learned
+	endsWithAverage bool // the last of Levels stands for the training average
 }
 
 // A Smooth is the terms of one s(). The first is linear and unpenalised. The

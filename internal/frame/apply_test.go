@@ -11,6 +11,8 @@ import (
 
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/design"
+	"github.com/ridge/ridge/internal/formula"
+	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/spec"
 )
 
@@ -67,6 +69,21 @@ func TestManyLevelsStaySparseInNewData(t *testing.T) {
 		must(encoder.Encode([]float64{float64(i % 7)}, []string{fmt.Sprintf("l%03d", i%levels+levels*(i%3/2))}, row))
 		near(t, "row", got.x[i*width:][:width], row...)
 		near(t, "product", got.products[i:i+1], floats.Dot(row, coefficients))
+	}
+}
+
+func TestAverageLevelsPredictAsTheAveragesDo(t *testing.T) {
+	train := tableOf(numbers("y", 1, 2, 3, 4, 5), numbers("a", 1, 2, 3, 6, 4), texts("f", "p q q r p"), texts("g", "u v v v u"), texts("one", "k k k k k"))
+	e := must(stream(train, spec.Spec{Formula: "y ~ a + f*g*poly(a, 2) + one*f"})).Encoding()
+	slopes := linalg.Of(2, e.Right.Width(), noise(2*e.Right.Width()))
+	extended, extendedSlopes := e.WithAverages(slopes)
+	predict := func(e *formula.Encoding, slopes linalg.Dense, texts []string) float64 {
+		row := make([]float64, slopes.Cols)
+		must(e.RowEncoder(true).Encode([]float64{5}, texts, row))
+		return floats.Dot(row, slopes.Row(1))
+	}
+	for _, row := range [][]string{{"r", "v", "k"}, {"new", "v", "k"}, {"q", "new", "new"}, {"new", "new", "k"}} {
+		near(t, fmt.Sprint(row), []float64{predict(extended, extendedSlopes, row)}, predict(e, slopes, row))
 	}
 }
 

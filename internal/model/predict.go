@@ -81,7 +81,8 @@ type prediction struct {
 
 func (p *prediction) run(t team.Team, table data.Table, to Destination) error {
 	m := p.model
-	applied, err := frame.Apply(t, table, m.Encoding, frame.Options{Keep: p.options.Keep, UnseenMean: p.options.UnseenMean})
+	encoding, predictor := m.forNewData(p.options.UnseenMean, p.spreads != nil)
+	applied, err := frame.Apply(t, table, encoding, frame.Options{Keep: p.options.Keep, UnseenMean: p.options.UnseenMean})
 	if err != nil {
 		return err
 	}
@@ -93,7 +94,7 @@ func (p *prediction) run(t team.Team, table data.Table, to Destination) error {
 	if err != nil {
 		return err
 	}
-	v := evaluation{predictor: m.predicts(), fits: len(m.Summary.Fits), variances: p.spreads != nil}
+	v := evaluation{predictor: predictor, fits: len(m.Summary.Fits), variances: p.spreads != nil}
 	v.newReducer = func() pass.Reducer[*evaluated] {
 		w := &predictionWorker{prediction: p, batch: writer.NewBatch(), scores: make([]float64, v.fits)}
 		return pass.Reducer[*evaluated]{Add: w.add, Flush: w.batch.Flush}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"github.com/ridge/ridge/internal/design"
+	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/simd"
 	"github.com/ridge/ridge/internal/team"
@@ -26,6 +27,17 @@ type predictor interface {
 func (m *Model) predicts() predictor {
 	m.prepare.Do(func() { m.predictor = m.newLinear() })
 	return m.predictor
+}
+
+// forNewData returns an encoding and the predictor of its terms. Where only a linear
+// model's predictions are wanted, a factor's training average is a term of its own.
+func (m *Model) forNewData(unseenMean, variances bool) (*formula.Encoding, predictor) {
+	l, ok := m.predicts().(*linear)
+	if !ok || variances || !unseenMean && !m.Encoding.Right.Fills {
+		return m.Encoding, m.predicts()
+	}
+	encoding, slopes := m.Encoding.WithAverages(l.slopes)
+	return encoding, &linear{intercepts: l.intercepts, slopes: slopes}
 }
 
 // A linear predictor has a coefficient for each term.

@@ -25,12 +25,13 @@ func (m *Model) Score(ctx context.Context, source data.Source, options Options) 
 	}
 	t := team.New(ctx, options.Threads, options.Progress)
 	err = withTable(ctx, source, func(table data.Table) error {
-		applied, err := frame.Apply(t, table, m.Encoding, frame.Options{Targets: true, UnseenMean: options.UnseenMean})
+		encoding, predictor := m.forNewData(options.UnseenMean, false)
+		applied, err := frame.Apply(t, table, encoding, frame.Options{Targets: true, UnseenMean: options.UnseenMean})
 		if err != nil {
 			return err
 		}
 		total := m.newTally(table)
-		v := evaluation{predictor: m.predicts(), fits: len(m.Summary.Fits), newReducer: func() pass.Reducer[*evaluated] {
+		v := evaluation{predictor: predictor, fits: len(m.Summary.Fits), newReducer: func() pass.Reducer[*evaluated] {
 			part := m.newTally(table)
 			return pass.Reducer[*evaluated]{Add: part.add, Flush: func() error { total.take(part); return nil }}
 		}}
