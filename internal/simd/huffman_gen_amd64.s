@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func decodeHuffmanAVX2(memory []uint16, bits []int, src []byte, rounds int)
-// Requires: AVX, BMI, BMI2
+// Requires: AVX, BMI, BMI2, MMX+
 TEXT ·decodeHuffmanAVX2(SB), NOSPLIT, $72-80
 	MOVQ   bits_base+24(FP), AX
 	MOVQ   (AX), CX
@@ -104,326 +104,334 @@ TEXT ·decodeHuffmanAVX2(SB), NOSPLIT, $72-80
 	MOVQ   $0x00000035, R12
 
 round:
-	TZCNTQ  AX, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    8(SP), AX
-	SUBQ    R14, AX
-	MOVQ    AX, 8(SP)
-	MOVQ    (AX), AX
-	ANDL    $0x07, R13
-	ORQ     $0x01, AX
-	SHLXQ   R13, AX, AX
-	TZCNTQ  CX, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    16(SP), CX
-	SUBQ    R14, CX
-	MOVQ    CX, 16(SP)
-	MOVQ    (CX), CX
-	ANDL    $0x07, R13
-	ORQ     $0x01, CX
-	SHLXQ   R13, CX, CX
-	TZCNTQ  DX, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    24(SP), DX
-	SUBQ    R14, DX
-	MOVQ    DX, 24(SP)
-	MOVQ    (DX), DX
-	ANDL    $0x07, R13
-	ORQ     $0x01, DX
-	SHLXQ   R13, DX, DX
-	TZCNTQ  BX, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    32(SP), BX
-	SUBQ    R14, BX
-	MOVQ    BX, 32(SP)
-	MOVQ    (BX), BX
-	ANDL    $0x07, R13
-	ORQ     $0x01, BX
-	SHLXQ   R13, BX, BX
-	TZCNTQ  SI, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    40(SP), SI
-	SUBQ    R14, SI
-	MOVQ    SI, 40(SP)
-	MOVQ    (SI), SI
-	ANDL    $0x07, R13
-	ORQ     $0x01, SI
-	SHLXQ   R13, SI, SI
-	TZCNTQ  DI, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    48(SP), DI
-	SUBQ    R14, DI
-	MOVQ    DI, 48(SP)
-	MOVQ    (DI), DI
-	ANDL    $0x07, R13
-	ORQ     $0x01, DI
-	SHLXQ   R13, DI, DI
-	TZCNTQ  R8, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    56(SP), R8
-	SUBQ    R14, R8
-	MOVQ    R8, 56(SP)
-	MOVQ    (R8), R8
-	ANDL    $0x07, R13
-	ORQ     $0x01, R8
-	SHLXQ   R13, R8, R8
-	TZCNTQ  R9, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    64(SP), R9
-	SUBQ    R14, R9
-	MOVQ    R9, 64(SP)
-	MOVQ    (R9), R9
-	ANDL    $0x07, R13
-	ORQ     $0x01, R9
-	SHLXQ   R13, R9, R9
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8192(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9472(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10752(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12032(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13312(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14592(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15872(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17152(R11)
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8194(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9474(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10754(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12034(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13314(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14594(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15874(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17154(R11)
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8196(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9476(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10756(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12036(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13316(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14596(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15876(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17156(R11)
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8198(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9478(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10758(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12038(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13318(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14598(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15878(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17158(R11)
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8200(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9480(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10760(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12040(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13320(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14600(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15880(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17160(R11)
-	ADDQ    $0x0a, R11
-	CMPQ    R11, (SP)
-	JB      round
-	MOVQ    8(SP), R10
-	MOVQ    src_base+48(FP), R11
-	SUBQ    R11, R10
-	SHLQ    $0x03, R10
-	ADDQ    $0x40, R10
-	TZCNTQ  AX, AX
-	SUBQ    AX, R10
-	MOVQ    bits_base+24(FP), AX
-	MOVQ    R10, (AX)
-	MOVQ    16(SP), AX
-	MOVQ    src_base+48(FP), R10
-	SUBQ    R10, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  CX, CX
-	SUBQ    CX, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 8(CX)
-	MOVQ    24(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  DX, DX
-	SUBQ    DX, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 16(CX)
-	MOVQ    32(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  BX, BX
-	SUBQ    BX, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 24(CX)
-	MOVQ    40(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  SI, SI
-	SUBQ    SI, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 32(CX)
-	MOVQ    48(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  DI, DI
-	SUBQ    DI, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 40(CX)
-	MOVQ    56(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  R8, R8
-	SUBQ    R8, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 48(CX)
-	MOVQ    64(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  R9, R9
-	SUBQ    R9, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 56(CX)
+	TZCNTQ     AX, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       8(SP), AX
+	SUBQ       R14, AX
+	MOVQ       AX, 8(SP)
+	PREFETCHT0 -128(AX)
+	MOVQ       (AX), AX
+	ANDL       $0x07, R13
+	ORQ        $0x01, AX
+	SHLXQ      R13, AX, AX
+	TZCNTQ     CX, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       16(SP), CX
+	SUBQ       R14, CX
+	MOVQ       CX, 16(SP)
+	PREFETCHT0 -128(CX)
+	MOVQ       (CX), CX
+	ANDL       $0x07, R13
+	ORQ        $0x01, CX
+	SHLXQ      R13, CX, CX
+	TZCNTQ     DX, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       24(SP), DX
+	SUBQ       R14, DX
+	MOVQ       DX, 24(SP)
+	PREFETCHT0 -128(DX)
+	MOVQ       (DX), DX
+	ANDL       $0x07, R13
+	ORQ        $0x01, DX
+	SHLXQ      R13, DX, DX
+	TZCNTQ     BX, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       32(SP), BX
+	SUBQ       R14, BX
+	MOVQ       BX, 32(SP)
+	PREFETCHT0 -128(BX)
+	MOVQ       (BX), BX
+	ANDL       $0x07, R13
+	ORQ        $0x01, BX
+	SHLXQ      R13, BX, BX
+	TZCNTQ     SI, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       40(SP), SI
+	SUBQ       R14, SI
+	MOVQ       SI, 40(SP)
+	PREFETCHT0 -128(SI)
+	MOVQ       (SI), SI
+	ANDL       $0x07, R13
+	ORQ        $0x01, SI
+	SHLXQ      R13, SI, SI
+	TZCNTQ     DI, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       48(SP), DI
+	SUBQ       R14, DI
+	MOVQ       DI, 48(SP)
+	PREFETCHT0 -128(DI)
+	MOVQ       (DI), DI
+	ANDL       $0x07, R13
+	ORQ        $0x01, DI
+	SHLXQ      R13, DI, DI
+	TZCNTQ     R8, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       56(SP), R8
+	SUBQ       R14, R8
+	MOVQ       R8, 56(SP)
+	PREFETCHT0 -128(R8)
+	MOVQ       (R8), R8
+	ANDL       $0x07, R13
+	ORQ        $0x01, R8
+	SHLXQ      R13, R8, R8
+	TZCNTQ     R9, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       64(SP), R9
+	SUBQ       R14, R9
+	MOVQ       R9, 64(SP)
+	PREFETCHT0 -128(R9)
+	MOVQ       (R9), R9
+	ANDL       $0x07, R13
+	ORQ        $0x01, R9
+	SHLXQ      R13, R9, R9
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8192(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9472(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10752(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12032(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13312(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14592(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15872(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17152(R11)
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8194(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9474(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10754(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12034(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13314(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14594(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15874(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17154(R11)
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8196(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9476(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10756(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12036(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13316(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14596(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15876(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17156(R11)
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8198(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9478(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10758(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12038(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13318(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14598(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15878(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17158(R11)
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8200(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9480(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10760(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12040(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13320(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14600(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15880(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17160(R11)
+	ADDQ       $0x0a, R11
+	CMPQ       R11, (SP)
+	JB         round
+	MOVQ       8(SP), R10
+	MOVQ       src_base+48(FP), R11
+	SUBQ       R11, R10
+	SHLQ       $0x03, R10
+	ADDQ       $0x40, R10
+	TZCNTQ     AX, AX
+	SUBQ       AX, R10
+	MOVQ       bits_base+24(FP), AX
+	MOVQ       R10, (AX)
+	MOVQ       16(SP), AX
+	MOVQ       src_base+48(FP), R10
+	SUBQ       R10, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     CX, CX
+	SUBQ       CX, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 8(CX)
+	MOVQ       24(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     DX, DX
+	SUBQ       DX, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 16(CX)
+	MOVQ       32(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     BX, BX
+	SUBQ       BX, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 24(CX)
+	MOVQ       40(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     SI, SI
+	SUBQ       SI, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 32(CX)
+	MOVQ       48(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     DI, DI
+	SUBQ       DI, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 40(CX)
+	MOVQ       56(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     R8, R8
+	SUBQ       R8, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 48(CX)
+	MOVQ       64(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     R9, R9
+	SUBQ       R9, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 56(CX)
 	VZEROUPPER
 	RET
 
 // func decodeHuffmanAVX512(memory []uint16, bits []int, src []byte, rounds int)
-// Requires: AVX, BMI, BMI2
+// Requires: AVX, BMI, BMI2, MMX+
 TEXT ·decodeHuffmanAVX512(SB), NOSPLIT, $72-80
 	MOVQ   bits_base+24(FP), AX
 	MOVQ   (AX), CX
@@ -522,364 +530,374 @@ TEXT ·decodeHuffmanAVX512(SB), NOSPLIT, $72-80
 	MOVQ   $0x00000035, R12
 
 round:
-	TZCNTQ  AX, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    8(SP), AX
-	SUBQ    R14, AX
-	MOVQ    AX, 8(SP)
-	MOVQ    (AX), AX
-	ANDL    $0x07, R13
-	ORQ     $0x01, AX
-	SHLXQ   R13, AX, AX
-	TZCNTQ  CX, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    16(SP), CX
-	SUBQ    R14, CX
-	MOVQ    CX, 16(SP)
-	MOVQ    (CX), CX
-	ANDL    $0x07, R13
-	ORQ     $0x01, CX
-	SHLXQ   R13, CX, CX
-	TZCNTQ  DX, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    24(SP), DX
-	SUBQ    R14, DX
-	MOVQ    DX, 24(SP)
-	MOVQ    (DX), DX
-	ANDL    $0x07, R13
-	ORQ     $0x01, DX
-	SHLXQ   R13, DX, DX
-	TZCNTQ  BX, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    32(SP), BX
-	SUBQ    R14, BX
-	MOVQ    BX, 32(SP)
-	MOVQ    (BX), BX
-	ANDL    $0x07, R13
-	ORQ     $0x01, BX
-	SHLXQ   R13, BX, BX
-	TZCNTQ  SI, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    40(SP), SI
-	SUBQ    R14, SI
-	MOVQ    SI, 40(SP)
-	MOVQ    (SI), SI
-	ANDL    $0x07, R13
-	ORQ     $0x01, SI
-	SHLXQ   R13, SI, SI
-	TZCNTQ  DI, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    48(SP), DI
-	SUBQ    R14, DI
-	MOVQ    DI, 48(SP)
-	MOVQ    (DI), DI
-	ANDL    $0x07, R13
-	ORQ     $0x01, DI
-	SHLXQ   R13, DI, DI
-	TZCNTQ  R8, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    56(SP), R8
-	SUBQ    R14, R8
-	MOVQ    R8, 56(SP)
-	MOVQ    (R8), R8
-	ANDL    $0x07, R13
-	ORQ     $0x01, R8
-	SHLXQ   R13, R8, R8
-	TZCNTQ  R9, R13
-	MOVQ    R13, R14
-	SHRQ    $0x03, R14
-	MOVQ    64(SP), R9
-	SUBQ    R14, R9
-	MOVQ    R9, 64(SP)
-	MOVQ    (R9), R9
-	ANDL    $0x07, R13
-	ORQ     $0x01, R9
-	SHLXQ   R13, R9, R9
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8192(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9472(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10752(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12032(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13312(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14592(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15872(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17152(R11)
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8194(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9474(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10754(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12034(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13314(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14594(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15874(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17154(R11)
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8196(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9476(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10756(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12036(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13316(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14596(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15876(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17156(R11)
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8198(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9478(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10758(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12038(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13318(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14598(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15878(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17158(R11)
-	SHRXQ   R12, AX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, AX, AX
-	MOVW    R13, 8200(R11)
-	SHRXQ   R12, CX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, CX, CX
-	MOVW    R13, 9480(R11)
-	SHRXQ   R12, DX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, DX, DX
-	MOVW    R13, 10760(R11)
-	SHRXQ   R12, BX, R13
-	MOVWLZX (R10)(R13*2), R13
-	SHLXQ   R13, BX, BX
-	MOVW    R13, 12040(R11)
-	SHRXQ   R12, SI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, SI, SI
-	MOVW    R13, 13320(R11)
-	SHRXQ   R12, DI, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, DI, DI
-	MOVW    R13, 14600(R11)
-	SHRXQ   R12, R8, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R8, R8
-	MOVW    R13, 15880(R11)
-	SHRXQ   R12, R9, R13
-	MOVWLZX 4096(R10)(R13*2), R13
-	SHLXQ   R13, R9, R9
-	MOVW    R13, 17160(R11)
-	ADDQ    $0x0a, R11
-	CMPQ    R11, (SP)
-	JB      round
-	MOVQ    8(SP), R10
-	MOVQ    src_base+48(FP), R11
-	SUBQ    R11, R10
-	SHLQ    $0x03, R10
-	ADDQ    $0x40, R10
-	TZCNTQ  AX, AX
-	SUBQ    AX, R10
-	MOVQ    bits_base+24(FP), AX
-	MOVQ    R10, (AX)
-	MOVQ    16(SP), AX
-	MOVQ    src_base+48(FP), R10
-	SUBQ    R10, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  CX, CX
-	SUBQ    CX, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 8(CX)
-	MOVQ    24(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  DX, DX
-	SUBQ    DX, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 16(CX)
-	MOVQ    32(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  BX, BX
-	SUBQ    BX, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 24(CX)
-	MOVQ    40(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  SI, SI
-	SUBQ    SI, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 32(CX)
-	MOVQ    48(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  DI, DI
-	SUBQ    DI, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 40(CX)
-	MOVQ    56(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  R8, R8
-	SUBQ    R8, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 48(CX)
-	MOVQ    64(SP), AX
-	MOVQ    src_base+48(FP), CX
-	SUBQ    CX, AX
-	SHLQ    $0x03, AX
-	ADDQ    $0x40, AX
-	TZCNTQ  R9, R9
-	SUBQ    R9, AX
-	MOVQ    bits_base+24(FP), CX
-	MOVQ    AX, 56(CX)
+	TZCNTQ     AX, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       8(SP), AX
+	SUBQ       R14, AX
+	MOVQ       AX, 8(SP)
+	PREFETCHT0 -128(AX)
+	MOVQ       (AX), AX
+	ANDL       $0x07, R13
+	ORQ        $0x01, AX
+	SHLXQ      R13, AX, AX
+	TZCNTQ     CX, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       16(SP), CX
+	SUBQ       R14, CX
+	MOVQ       CX, 16(SP)
+	PREFETCHT0 -128(CX)
+	MOVQ       (CX), CX
+	ANDL       $0x07, R13
+	ORQ        $0x01, CX
+	SHLXQ      R13, CX, CX
+	TZCNTQ     DX, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       24(SP), DX
+	SUBQ       R14, DX
+	MOVQ       DX, 24(SP)
+	PREFETCHT0 -128(DX)
+	MOVQ       (DX), DX
+	ANDL       $0x07, R13
+	ORQ        $0x01, DX
+	SHLXQ      R13, DX, DX
+	TZCNTQ     BX, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       32(SP), BX
+	SUBQ       R14, BX
+	MOVQ       BX, 32(SP)
+	PREFETCHT0 -128(BX)
+	MOVQ       (BX), BX
+	ANDL       $0x07, R13
+	ORQ        $0x01, BX
+	SHLXQ      R13, BX, BX
+	TZCNTQ     SI, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       40(SP), SI
+	SUBQ       R14, SI
+	MOVQ       SI, 40(SP)
+	PREFETCHT0 -128(SI)
+	MOVQ       (SI), SI
+	ANDL       $0x07, R13
+	ORQ        $0x01, SI
+	SHLXQ      R13, SI, SI
+	TZCNTQ     DI, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       48(SP), DI
+	SUBQ       R14, DI
+	MOVQ       DI, 48(SP)
+	PREFETCHT0 -128(DI)
+	MOVQ       (DI), DI
+	ANDL       $0x07, R13
+	ORQ        $0x01, DI
+	SHLXQ      R13, DI, DI
+	TZCNTQ     R8, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       56(SP), R8
+	SUBQ       R14, R8
+	MOVQ       R8, 56(SP)
+	PREFETCHT0 -128(R8)
+	MOVQ       (R8), R8
+	ANDL       $0x07, R13
+	ORQ        $0x01, R8
+	SHLXQ      R13, R8, R8
+	TZCNTQ     R9, R13
+	MOVQ       R13, R14
+	SHRQ       $0x03, R14
+	MOVQ       64(SP), R9
+	SUBQ       R14, R9
+	MOVQ       R9, 64(SP)
+	PREFETCHT0 -128(R9)
+	MOVQ       (R9), R9
+	ANDL       $0x07, R13
+	ORQ        $0x01, R9
+	SHLXQ      R13, R9, R9
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8192(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9472(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10752(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12032(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13312(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14592(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15872(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17152(R11)
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8194(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9474(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10754(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12034(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13314(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14594(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15874(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17154(R11)
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8196(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9476(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10756(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12036(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13316(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14596(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15876(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17156(R11)
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8198(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9478(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10758(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12038(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13318(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14598(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15878(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17158(R11)
+	SHRXQ      R12, AX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, AX, AX
+	MOVW       R13, 8200(R11)
+	SHRXQ      R12, CX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, CX, CX
+	MOVW       R13, 9480(R11)
+	SHRXQ      R12, DX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, DX, DX
+	MOVW       R13, 10760(R11)
+	SHRXQ      R12, BX, R13
+	MOVWLZX    (R10)(R13*2), R13
+	SHLXQ      R13, BX, BX
+	MOVW       R13, 12040(R11)
+	SHRXQ      R12, SI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, SI, SI
+	MOVW       R13, 13320(R11)
+	SHRXQ      R12, DI, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, DI, DI
+	MOVW       R13, 14600(R11)
+	SHRXQ      R12, R8, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R8, R8
+	MOVW       R13, 15880(R11)
+	SHRXQ      R12, R9, R13
+	MOVWLZX    4096(R10)(R13*2), R13
+	SHLXQ      R13, R9, R9
+	MOVW       R13, 17160(R11)
+	ADDQ       $0x0a, R11
+	CMPQ       R11, (SP)
+	JB         round
+	MOVQ       8(SP), R10
+	MOVQ       src_base+48(FP), R11
+	SUBQ       R11, R10
+	SHLQ       $0x03, R10
+	ADDQ       $0x40, R10
+	TZCNTQ     AX, AX
+	SUBQ       AX, R10
+	MOVQ       bits_base+24(FP), AX
+	MOVQ       R10, (AX)
+	MOVQ       16(SP), AX
+	MOVQ       src_base+48(FP), R10
+	SUBQ       R10, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     CX, CX
+	SUBQ       CX, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 8(CX)
+	MOVQ       24(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     DX, DX
+	SUBQ       DX, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 16(CX)
+	MOVQ       32(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     BX, BX
+	SUBQ       BX, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 24(CX)
+	MOVQ       40(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     SI, SI
+	SUBQ       SI, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 32(CX)
+	MOVQ       48(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     DI, DI
+	SUBQ       DI, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 40(CX)
+	MOVQ       56(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     R8, R8
+	SUBQ       R8, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 48(CX)
+	MOVQ       64(SP), AX
+	MOVQ       src_base+48(FP), CX
+	SUBQ       CX, AX
+	SHLQ       $0x03, AX
+	ADDQ       $0x40, AX
+	TZCNTQ     R9, R9
+	SUBQ       R9, AX
+	MOVQ       bits_base+24(FP), CX
+	MOVQ       AX, 56(CX)
 	VZEROUPPER
 	RET
 
 // func highBytesAVX2(dst []byte, src []uint16)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·highBytesAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
 loop:
-	VMOVDQU   (CX), Y0
-	VMOVDQU   32(CX), Y1
-	VPSRLW    $0x08, Y0, Y0
-	VPSRLW    $0x08, Y1, Y1
-	VPACKUSWB Y1, Y0, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VMOVDQU   Y0, (AX)
-	ADDQ      $0x40, CX
-	ADDQ      $0x20, AX
-	SUBQ      $0x20, DX
-	JA        loop
+	VMOVDQU    (CX), Y0
+	VMOVDQU    32(CX), Y1
+	VPSRLW     $0x08, Y0, Y0
+	VPSRLW     $0x08, Y1, Y1
+	VPACKUSWB  Y1, Y0, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 640(AX)
+	ADDQ       $0x40, CX
+	ADDQ       $0x20, AX
+	SUBQ       $0x20, DX
+	JA         loop
 	VZEROUPPER
 	RET
 
 // func highBytesAVX512(dst []byte, src []uint16)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·highBytesAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 
 loop:
-	VMOVDQU   (CX), Y0
-	VMOVDQU   32(CX), Y1
-	VPSRLW    $0x08, Y0, Y0
-	VPSRLW    $0x08, Y1, Y1
-	VPACKUSWB Y1, Y0, Y0
-	VPERMQ    $0xd8, Y0, Y0
-	VMOVDQU   Y0, (AX)
-	ADDQ      $0x40, CX
-	ADDQ      $0x20, AX
-	SUBQ      $0x20, DX
-	JA        loop
+	VMOVDQU    (CX), Y0
+	VMOVDQU    32(CX), Y1
+	VPSRLW     $0x08, Y0, Y0
+	VPSRLW     $0x08, Y1, Y1
+	VPACKUSWB  Y1, Y0, Y0
+	VPERMQ     $0xd8, Y0, Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 640(AX)
+	ADDQ       $0x40, CX
+	ADDQ       $0x20, AX
+	SUBQ       $0x20, DX
+	JA         loop
 	VZEROUPPER
 	RET

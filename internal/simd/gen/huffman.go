@@ -52,6 +52,7 @@ func decodeHuffman(vector) {
 		build.MOVQ(addresses[k], window)
 		build.SUBQ(bytes, window)
 		build.MOVQ(window, addresses[k])
+		build.PREFETCHT0(operand.Mem{Base: window, Disp: -128})
 		build.MOVQ(operand.Mem{Base: window}, window)
 		build.ANDL(operand.Imm(7), used.As32())
 		build.ORQ(operand.Imm(1), window)
@@ -94,6 +95,7 @@ func highBytes(vector) {
 	build.VPACKUSWB(high, low, low)
 	build.VPERMQ(operand.Imm(0b11_01_10_00), low, low)
 	build.VMOVDQU(low, operand.Mem{Base: dst})
+	build.PREFETCHT0(operand.Mem{Base: dst, Disp: 640}) // where the next call writes
 	build.ADDQ(operand.Imm(64), src)
 	build.ADDQ(operand.Imm(32), dst)
 	build.SUBQ(operand.Imm(32), count)
