@@ -10,17 +10,17 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/tabletest"
+	"github.com/ridge/ridge/data/internal/datatest"
 )
 
 func TestColumns(t *testing.T) {
-	table := tabletest.Open(t, data.Columns(data.Numbers("n", []float64{1, math.NaN(), 1e6}), data.Texts("t", []string{"NA", "", "x"})))
-	tabletest.Expect(t, table, data.Request{Numbers: []int{0}, Texts: []int{1, 0}}, tabletest.Cells{
+	table := datatest.Open(t, data.Columns(data.Numbers("n", []float64{1, math.NaN(), 1e6}), data.Texts("t", []string{"NA", "", "x"})))
+	datatest.Expect(t, table, data.Request{Numbers: []int{0}, Texts: []int{1, 0}}, datatest.Cells{
 		Numbers: [][]float64{{1, math.NaN(), 1e6}}, Texts: [][]string{{"NA", "", "x"}, {"1", "", "1000000"}},
 	})
-	_, err := tabletest.Read(table, data.Request{Numbers: []int{1}})
-	tabletest.ExpectError(t, err, `row 3: column "t": cannot read "x"`)
-	tabletest.ExpectError(t, tabletest.Try(data.Columns(data.Numbers("a", nil), data.Numbers("b", []float64{1}))), `"b": has 1 rows`)
+	_, err := datatest.Read(table, data.Request{Numbers: []int{1}})
+	datatest.ExpectError(t, err, `row 3: column "t": cannot read "x"`)
+	datatest.ExpectError(t, datatest.Try(data.Columns(data.Numbers("a", nil), data.Numbers("b", []float64{1}))), `"b": has 1 rows`)
 }
 
 func TestMatrices(t *testing.T) {
@@ -28,27 +28,27 @@ func TestMatrices(t *testing.T) {
 	sparse := &data.Sparse{Rows: 2, Columns: 3, Starts: []int64{0, 2, 3}, Indices: []int32{0, 2, 1}, Values: []float64{1, 3, 5}}
 	for _, x := range []mat.Matrix{dense, mat.DenseCopyOf(dense.T()).T(), sparse, sparse.T().T(), mat.Transpose{Matrix: sparse.T()}} {
 		source := data.Matrix(x, mat.NewVecDense(2, []float64{7, 8}))
-		tabletest.ExpectNumbers(t, source, []float64{1, 0}, []float64{0, 5}, []float64{3, 0}, []float64{7, 8})
-		table := tabletest.Open(t, source)
-		tabletest.Expect(t, table, data.Request{Numbers: []int{0, 2}, Texts: []int{3}},
-			tabletest.Cells{Numbers: [][]float64{{1, 0}, {3, 0}}, Texts: [][]string{{"7", "8"}}})
+		datatest.ExpectNumbers(t, source, []float64{1, 0}, []float64{0, 5}, []float64{3, 0}, []float64{7, 8})
+		table := datatest.Open(t, source)
+		datatest.Expect(t, table, data.Request{Numbers: []int{0, 2}, Texts: []int{3}},
+			datatest.Cells{Numbers: [][]float64{{1, 0}, {3, 0}}, Texts: [][]string{{"7", "8"}}})
 		if _, isSparse := table.(data.SparseTable); isSparse != (x == mat.Matrix(sparse)) {
 			t.Errorf("%T gave a %T", x, table)
 		}
 	}
 	sparse.Indices[1] = 0
-	tabletest.ExpectError(t, tabletest.Try(data.Matrix(sparse, nil)), "must increase")
+	datatest.ExpectError(t, datatest.Try(data.Matrix(sparse, nil)), "must increase")
 }
 
 func TestDenseMatricesAreNotCopied(t *testing.T) {
 	x, y := make([]float64, 6), make([]float64, 4)
-	table := tabletest.Open(t, data.Matrix(mat.NewDense(2, 3, x), mat.NewDense(2, 2, y)))
+	table := datatest.Open(t, data.Matrix(mat.NewDense(2, 3, x), mat.NewDense(2, 2, y)))
 	if s := table.Schema(); s.Columns[4].Name != "y2" || !slices.Equal(s.Targets, []int{3, 4}) || !slices.Equal(s.Aside, s.Targets) {
 		t.Errorf("schema %+v", s)
 	}
 	for part, err := range table.Parts(context.Background(), data.Request{Numbers: []int{1, 2, 3, 4}}) {
-		tabletest.Must(t, err)
-		tabletest.Must(t, part(func(b *data.Block) error {
+		datatest.Must(t, err)
+		datatest.Must(t, part(func(b *data.Block) error {
 			if &b.Numbers[0] != &x[1] || &b.Tail.Numbers[0] != &y[0] {
 				t.Error("the block is a copy")
 			}
@@ -86,10 +86,10 @@ func TestTargetsMustHaveAsManyRows(t *testing.T) {
 	}
 	for _, terms := range forms("x", rows) {
 		for _, targets := range forms("y", rows) {
-			tabletest.ExpectNumbers(t, data.WithTargets(terms, targets), counting[:rows], counting[:rows])
+			datatest.ExpectNumbers(t, data.WithTargets(terms, targets), counting[:rows], counting[:rows])
 		}
 		for _, targets := range slices.Concat(forms("y", rows-1), forms("y", rows+1), forms("y", 0)) {
-			tabletest.ExpectError(t, tabletest.Try(data.WithTargets(terms, targets)), "one row of targets for each row")
+			datatest.ExpectError(t, datatest.Try(data.WithTargets(terms, targets)), "one row of targets for each row")
 		}
 	}
 }

@@ -3,10 +3,12 @@
 package arrow
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -31,7 +33,8 @@ func init() {
 
 type table struct {
 	input      *data.Input
-	schema     data.Schema
+	schema     data.Schema                 // as it was at the start
+	found      atomic.Pointer[data.Schema] // with what a whole reading showed
 	types      []columnar.Type
 	unreadable map[int]string
 	unread     *source // the one that gave the schema, until a reading takes it
@@ -58,7 +61,7 @@ func open(_ context.Context, input *data.Input) (data.Table, error) {
 	return t, nil
 }
 
-func (t *table) Schema() *data.Schema { return &t.schema }
+func (t *table) Schema() *data.Schema { return cmp.Or(t.found.Load(), &t.schema) }
 
 func (t *table) Close() error {
 	if t.unread == nil {
@@ -81,7 +84,7 @@ type partReader struct {
 
 func (t *table) newPartReader(request data.Request) *partReader {
 	r := new(partReader)
-	r.Reader = columnar.NewReader(&t.schema, request, func(j int) columnar.Cursor {
+	r.Reader = columnar.NewReader(t.Schema(), request, func(j int) columnar.Cursor {
 		w := window{cells: columnar.Cells{Type: t.types[j]}}
 		return func(row int64) (*columnar.Cells, error) {
 			b := &r.batches[sort.Search(len(r.batches), func(i int) bool { return r.batches[i].end > row })]
@@ -136,7 +139,7 @@ func (t *table) batches(ctx context.Context, request data.Request) iter.Seq2[bat
 		for first := int64(0); ; {
 			record, err := source.read(ctx)
 			if record == nil && err == nil {
-				t.finish(source)
+				t.finish(source, first)
 				return
 			}
 			var b batch
@@ -163,10 +166,13 @@ func (t *table) begin(request data.Request) (*source, error) {
 }
 
 // finish notes how a reading ended.
-func (t *table) finish(source *source) {
+func (t *table) finish(source *source, rows int64) {
+	found := t.schema
+	found.Rows, found.Counted = rows, true
 	if source.unmarked {
-		t.schema.Warnings = []string{t.schema.Name + ": the Arrow stream has no end marker, so it may have been cut short between two batches"}
+		found.Warnings = []string{found.Name + ": the Arrow stream has no end marker, so it may have been cut short between two batches"}
 	}
+	t.found.Store(&found)
 }
 
 func newBatch(record arrow.RecordBatch, first int64, request data.Request) batch {

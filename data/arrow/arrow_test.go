@@ -5,36 +5,36 @@ import (
 	"testing"
 
 	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/tabletest"
+	"github.com/ridge/ridge/data/internal/datatest"
 )
 
 func TestTypes(t *testing.T) {
 	for _, name := range []string{"lz4", "stream", "polars"} {
-		tabletest.ExpectTyped(t, "testdata/typed_"+name+".arrow")
+		datatest.ExpectTyped(t, "testdata/typed_"+name+".arrow")
 	}
 }
 
 func TestNestedColumnsFailOnlyWhenUsed(t *testing.T) {
-	table := tabletest.Open(t, data.File("testdata/pandas.arrow"))
-	tabletest.Expect(t, table, data.Request{Numbers: []int{2}}, tabletest.Cells{Numbers: [][]float64{{1.5, 2.5}}})
+	table := datatest.Open(t, data.File("testdata/pandas.arrow"))
+	datatest.Expect(t, table, data.Request{Numbers: []int{2}}, datatest.Cells{Numbers: [][]float64{{1.5, 2.5}}})
 	if aside := table.Schema().Aside; !slices.Equal(aside, []int{3}) {
 		t.Errorf("aside %v, want the index", aside)
 	}
-	_, err := tabletest.Read(table, data.Request{Texts: []int{0}})
-	tabletest.ExpectError(t, err, "pandas.arrow", `"tags"`, "list")
+	_, err := datatest.Read(table, data.Request{Texts: []int{0}})
+	datatest.ExpectError(t, err, "pandas.arrow", `"tags"`, "list")
 }
 
 func TestCuts(t *testing.T) {
-	tabletest.ExpectCutsFail(t, "testdata/typed_lz4.arrow")
-	tabletest.ExpectCutsFail(t, "testdata/typed_stream.arrow")
+	datatest.ExpectCutsFail(t, "testdata/typed_lz4.arrow")
+	datatest.ExpectCutsFail(t, "testdata/typed_stream.arrow")
 }
 
 func TestStreamWithoutItsEndMarkerWarns(t *testing.T) {
-	whole := tabletest.Contents(t, "testdata/typed_stream.arrow")
+	whole := datatest.Contents(t, "testdata/typed_stream.arrow")
 	for warnings, contents := range []string{whole, whole[:len(whole)-8]} {
-		table := tabletest.Open(t, data.File(tabletest.File(t, "s.arrows", contents)))
-		_, err := tabletest.Read(table, data.Request{Numbers: []int{0}})
-		if got := table.Schema().Warnings; err != nil || len(got) != warnings {
+		table := datatest.Open(t, data.File(datatest.Write(t, "s.arrows", contents)))
+		_, err := datatest.Read(table, data.Request{Numbers: []int{0}})
+		if got := table.Schema().Warnings; err != nil || len(got) != warnings || !table.Schema().Counted || table.Schema().Rows != 21 {
 			t.Errorf("error %v and warnings %q, want %d", err, got, warnings)
 		}
 	}
@@ -42,9 +42,9 @@ func TestStreamWithoutItsEndMarkerWarns(t *testing.T) {
 
 func TestRoundTrip(t *testing.T) {
 	for _, name := range []string{"file.arrow", "stream.arrows"} {
-		tabletest.ExpectRoundTrip(t, name, 150_000)
-		tabletest.ExpectRoundTrip(t, name, 0)
+		datatest.ExpectRoundTrip(t, name, 150_000)
+		datatest.ExpectRoundTrip(t, name, 0)
 	}
 }
 
-func FuzzFile(f *testing.F) { tabletest.Fuzz(f, ".arrow") }
+func FuzzFile(f *testing.F) { datatest.Fuzz(f, ".arrow") }

@@ -21,7 +21,7 @@ type tableWriter struct {
 
 func newWriter(output data.Output) (data.Writer, error) {
 	w := &tableWriter{stream: output.Stream, separator: ',', columns: output.Columns, places: output.Places()}
-	if output.Extension == ".tsv" || output.Extension == ".tab" {
+	if output.Extension == ".tsv" {
 		w.separator = '\t'
 	}
 	for j, column := range w.columns {

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/tabletest"
+	"github.com/ridge/ridge/data/internal/datatest"
 )
 
 const banner = magic + " matrix "
@@ -21,7 +21,7 @@ var samples = map[string][][]float64{
 
 func TestRead(t *testing.T) {
 	for contents, want := range samples {
-		tabletest.ExpectNumbers(t, data.File(tabletest.File(t, "m.mtx", banner+contents)), want...)
+		datatest.ExpectNumbers(t, data.File(datatest.Write(t, "m.mtx", banner+contents)), want...)
 	}
 }
 
@@ -38,7 +38,7 @@ func TestRefusals(t *testing.T) {
 		general + "2 2 1\n1 1 1 1\n":  "follows",
 		general + "2 99999999999 0\n": "limits",
 	} {
-		tabletest.ExpectError(t, tabletest.Try(data.File(tabletest.File(t, "m.mtx", contents))), "m.mtx", cause)
+		datatest.ExpectError(t, datatest.Try(data.File(datatest.Write(t, "m.mtx", contents))), "m.mtx", cause)
 	}
 }
 
@@ -47,5 +47,5 @@ func FuzzFile(f *testing.F) {
 	for contents := range samples {
 		seeds = append(seeds, banner+contents)
 	}
-	tabletest.Fuzz(f, ".mtx", seeds...)
+	datatest.Fuzz(f, ".mtx", seeds...)
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/tabletest"
+	"github.com/ridge/ridge/data/internal/datatest"
 	"github.com/ridge/ridge/internal/ndarray"
 )
 
@@ -20,17 +20,17 @@ func TestTypesAndOrders(t *testing.T) {
 	}
 	for _, path := range paths {
 		t.Run(path, func(t *testing.T) {
-			tabletest.ExpectNumbers(t, data.File(path), []float64{-5, -2, 1, 4}, []float64{-4, -1, 2, 5}, []float64{-3, 0, 3, 6})
+			datatest.ExpectNumbers(t, data.File(path), []float64{-5, -2, 1, 4}, []float64{-4, -1, 2, 5}, []float64{-3, 0, 3, 6})
 		})
 	}
 	for name, want := range map[string][]float64{
 		"u1": {1, 1 << 7}, "u2": {1, 1 << 15}, "u4": {1, 1 << 31}, "u8": {1, 1 << 63}, "bool": {1, 0},
 		"half": {0x1p-24, -65504, math.Inf(1), math.NaN(), 0.0999755859375},
 	} {
-		tabletest.ExpectNumbers(t, data.File("testdata/"+name+".npy"), want)
+		datatest.ExpectNumbers(t, data.File("testdata/"+name+".npy"), want)
 	}
-	labels := tabletest.Open(t, data.File("testdata/labels.npy"))
-	tabletest.Expect(t, labels, data.Request{Texts: []int{0}}, tabletest.Cells{Texts: [][]string{{"cat", "é", "ox"}}})
+	labels := datatest.Open(t, data.File("testdata/labels.npy"))
+	datatest.Expect(t, labels, data.Request{Texts: []int{0}}, datatest.Cells{Texts: [][]string{{"cat", "é", "ox"}}})
 }
 
 func TestAnyColumnsOfManyParts(t *testing.T) {
@@ -40,13 +40,13 @@ func TestAnyColumnsOfManyParts(t *testing.T) {
 		values[k] = float64(k)
 	}
 	var file strings.Builder
-	tabletest.Must(t, ndarray.Write(&file, values, rows, columns))
+	datatest.Must(t, ndarray.Write(&file, values, rows, columns))
 	for order, index := range map[string]func(i, j int) int{
 		"False": func(i, j int) int { return i*columns + j },
 		"True ": func(i, j int) int { return j*rows + i },
 	} {
-		path := tabletest.File(t, "x.npy", strings.Replace(file.String(), "False", order, 1))
-		table := tabletest.Open(t, data.File(path))
+		path := datatest.Write(t, "x.npy", strings.Replace(file.String(), "False", order, 1))
+		table := datatest.Open(t, data.File(path))
 		for _, request := range [][]int{{0, 1, 2, 3, 4}, {1, 2, 3}, {0, 4}, {2}} {
 			want := make([][]float64, len(request))
 			for k, j := range request {
@@ -54,18 +54,18 @@ func TestAnyColumnsOfManyParts(t *testing.T) {
 					want[k] = append(want[k], float64(index(i, j)))
 				}
 			}
-			tabletest.Expect(t, table, data.Request{Numbers: request}, tabletest.Cells{Numbers: want})
+			datatest.Expect(t, table, data.Request{Numbers: request}, datatest.Cells{Numbers: want})
 		}
-		tabletest.Must(t, os.Truncate(path, 100_000))
-		_, err := tabletest.Read(table, data.Request{Numbers: []int{0}})
-		tabletest.ExpectError(t, err, "x.npy", "truncated")
+		datatest.Must(t, os.Truncate(path, 100_000))
+		_, err := datatest.Read(table, data.Request{Numbers: []int{0}})
+		datatest.ExpectError(t, err, "x.npy", "truncated")
 	}
 }
 
 func TestRefusals(t *testing.T) {
-	tabletest.ExpectCutsFail(t, "testdata/signed_i8.npy")
+	datatest.ExpectCutsFail(t, "testdata/signed_i8.npy")
 	for name, cause := range map[string]string{"cube": "3 dimensions", "complex": "c16", "objects": "pickled", "records": "holds records"} {
-		tabletest.ExpectError(t, tabletest.Try(data.File("testdata/"+name+".npy")), name+".npy", cause)
+		datatest.ExpectError(t, datatest.Try(data.File("testdata/"+name+".npy")), name+".npy", cause)
 	}
 	for contents, cause := range map[string]string{
 		"a,b\n1,2\n3,4\n":                          "not a NumPy array",
@@ -74,22 +74,22 @@ func TestRefusals(t *testing.T) {
 		string(ndarray.FloatHeader(0, 3)):          "empty",
 		ndarray.Magic + "\x02\x00\xff\xff\xff\xff": "limit",
 	} {
-		tabletest.ExpectError(t, tabletest.Try(data.File(tabletest.File(t, "bad.npy", contents))), "bad.npy", cause)
+		datatest.ExpectError(t, datatest.Try(data.File(datatest.Write(t, "bad.npy", contents))), "bad.npy", cause)
 	}
 }
 
 func TestWrite(t *testing.T) {
 	numbers := data.Numbers("p", []float64{0.1, math.NaN()})
-	path, err := tabletest.Write(t, "two.npy", data.Columns(data.Texts("class", []string{"1", "-2"}), numbers))
-	tabletest.Must(t, err)
-	tabletest.ExpectNumbers(t, data.File(path), []float64{1, -2}, []float64{0.1, math.NaN()})
+	path, err := datatest.Save(t, "two.npy", data.Columns(data.Texts("class", []string{"1", "-2"}), numbers))
+	datatest.Must(t, err)
+	datatest.ExpectNumbers(t, data.File(path), []float64{1, -2}, []float64{0.1, math.NaN()})
 
-	path, err = tabletest.Write(t, "one.npy", data.Columns(numbers))
-	if contents := tabletest.Contents(t, path); err != nil || !strings.Contains(contents, "'shape': (2,)") || len(contents) != 128+16 {
+	path, err = datatest.Save(t, "one.npy", data.Columns(numbers))
+	if contents := datatest.Contents(t, path); err != nil || !strings.Contains(contents, "'shape': (2,)") || len(contents) != 128+16 {
 		t.Errorf("wrote %q, error %v", contents, err)
 	}
-	_, err = tabletest.Write(t, "text.npy", data.Columns(data.Texts("class", []string{"cat"})))
-	tabletest.ExpectError(t, err, "text.npy", `"class"`, "only numbers")
+	_, err = datatest.Save(t, "text.npy", data.Columns(data.Texts("class", []string{"cat"})))
+	datatest.ExpectError(t, err, "text.npy", `"class"`, "only numbers")
 }
 
-func FuzzFile(f *testing.F) { tabletest.Fuzz(f, ".npy") }
+func FuzzFile(f *testing.F) { datatest.Fuzz(f, ".npy") }

@@ -7,29 +7,29 @@ import (
 	"testing"
 
 	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/tabletest"
+	"github.com/ridge/ridge/data/internal/datatest"
 )
 
 // SciPy wrote the files in testdata.
 func TestLayouts(t *testing.T) {
 	want := &data.Sparse{Rows: 3, Columns: 4, Starts: []int64{0, 2, 2, 4}, Indices: []int32{1, 3, 0, 2}, Values: []float64{2, 5, 3, 4}}
 	for _, name := range []string{"csr", "csc", "coo", "unsorted"} {
-		table := tabletest.Open(t, data.File("testdata/same_"+name+".npz"))
+		table := datatest.Open(t, data.File("testdata/same_"+name+".npz"))
 		if got, err := table.(data.SparseTable).Sparse(context.Background()); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v; want %+v", name, got, err, want)
 		}
-		tabletest.Expect(t, table, data.Request{Numbers: []int{1, 3}}, tabletest.Cells{Numbers: [][]float64{{2, 0, 0}, {5, 0, 0}}})
+		datatest.Expect(t, table, data.Request{Numbers: []int{1, 3}}, datatest.Cells{Numbers: [][]float64{{2, 0, 0}, {5, 0, 0}}})
 	}
 }
 
 func TestRefusals(t *testing.T) {
-	tabletest.ExpectCutsFail(t, "testdata/same_csr.npz")
+	datatest.ExpectCutsFail(t, "testdata/same_csr.npz")
 	for name, cause := range map[string]string{"dia": "tocsr", "dense": "numpy.save", "outside": "outside the matrix"} {
-		tabletest.ExpectError(t, tabletest.Try(data.File("testdata/"+name+".npz")), name+".npz", cause)
+		datatest.ExpectError(t, datatest.Try(data.File("testdata/"+name+".npz")), name+".npz", cause)
 	}
 	// The value 5 becomes 6.
-	changed := strings.Replace(tabletest.Contents(t, "testdata/same_csr.npz"), "\x00\x00\x14\x40", "\x00\x00\x18\x40", 1)
-	tabletest.ExpectError(t, tabletest.Try(data.File(tabletest.File(t, "bit.npz", changed))), "bit.npz", "checksum")
+	changed := strings.Replace(datatest.Contents(t, "testdata/same_csr.npz"), "\x00\x00\x14\x40", "\x00\x00\x18\x40", 1)
+	datatest.ExpectError(t, datatest.Try(data.File(datatest.Write(t, "bit.npz", changed))), "bit.npz", "checksum")
 }
 
-func FuzzFile(f *testing.F) { tabletest.Fuzz(f, ".npz") }
+func FuzzFile(f *testing.F) { datatest.Fuzz(f, ".npz") }

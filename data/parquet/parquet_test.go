@@ -10,7 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/tabletest"
+	"github.com/ridge/ridge/data/internal/datatest"
 )
 
 func TestTypesEncodingsAndCodecs(t *testing.T) {
@@ -19,24 +19,24 @@ func TestTypesEncodingsAndCodecs(t *testing.T) {
 		t.Fatal(paths, err)
 	}
 	for _, path := range paths {
-		tabletest.ExpectTyped(t, path)
+		datatest.ExpectTyped(t, path)
 	}
 }
 
 func TestNestedColumnsFailOnlyWhenUsed(t *testing.T) {
-	table := tabletest.Open(t, data.File("testdata/pandas.parquet"))
-	tabletest.Expect(t, table, data.Request{Numbers: []int{2, 3}}, tabletest.Cells{Numbers: [][]float64{{1.5, 2.5}, {7, 3}}})
+	table := datatest.Open(t, data.File("testdata/pandas.parquet"))
+	datatest.Expect(t, table, data.Request{Numbers: []int{2, 3}}, datatest.Cells{Numbers: [][]float64{{1.5, 2.5}, {7, 3}}})
 	if aside := table.Schema().Aside; !slices.Equal(aside, []int{3}) {
 		t.Errorf("aside %v, want the index", aside)
 	}
-	_, err := tabletest.Read(table, data.Request{Texts: []int{1}})
-	tabletest.ExpectError(t, err, "pandas.parquet", `"point"`, "lists or records")
+	_, err := datatest.Read(table, data.Request{Texts: []int{1}})
+	datatest.ExpectError(t, err, "pandas.parquet", `"point"`, "lists or records")
 }
 
 func TestTextIsNoNumber(t *testing.T) {
-	table := tabletest.Open(t, data.File("testdata/typed_encodings.parquet"))
-	_, err := tabletest.Read(table, data.Request{Numbers: []int{4}})
-	tabletest.ExpectError(t, err, "row 1", `"text"`, `"north"`)
+	table := datatest.Open(t, data.File("testdata/typed_encodings.parquet"))
+	_, err := datatest.Read(table, data.Request{Numbers: []int{4}})
+	datatest.ExpectError(t, err, "row 1", `"text"`, `"north"`)
 }
 
 func TestOneRowGroupMakesManyParts(t *testing.T) {
@@ -51,29 +51,29 @@ func TestOneRowGroupMakesManyParts(t *testing.T) {
 		x[i], n[i] = rows[i].X, float64(-i)
 	}
 	path := filepath.Join(t.TempDir(), "one.parquet")
-	tabletest.Must(t, parquet.WriteFile(path, rows, parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(100_000)))
-	table, parts := tabletest.Open(t, data.File(path)), 0
+	datatest.Must(t, parquet.WriteFile(path, rows, parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(100_000)))
+	table, parts := datatest.Open(t, data.File(path)), 0
 	for range table.Parts(context.Background(), data.Request{Numbers: []int{0, 1}}) {
 		parts++
 	}
 	if parts < 4 {
 		t.Errorf("%d parts, want at least 4", parts)
 	}
-	tabletest.ExpectNumbers(t, data.File(path), x, n)
+	datatest.ExpectNumbers(t, data.File(path), x, n)
 
-	tabletest.Must(t, os.Truncate(path, 1000))
-	_, err := tabletest.Read(table, data.Request{Numbers: []int{0}})
-	tabletest.ExpectError(t, err, "one.parquet", "truncated")
+	datatest.Must(t, os.Truncate(path, 1000))
+	_, err := datatest.Read(table, data.Request{Numbers: []int{0}})
+	datatest.ExpectError(t, err, "one.parquet", "truncated")
 }
 
 func TestDamage(t *testing.T) {
-	tabletest.ExpectCutsFail(t, "testdata/typed_dictionary.parquet")
-	contents := []byte(tabletest.Contents(t, "testdata/typed_version2.parquet"))
+	datatest.ExpectCutsFail(t, "testdata/typed_dictionary.parquet")
+	contents := []byte(datatest.Contents(t, "testdata/typed_version2.parquet"))
 	contents[60] ^= 1
-	tabletest.ExpectError(t, tabletest.Try(data.File(tabletest.File(t, "bit.parquet", string(contents)))), "bit.parquet", "checksum")
+	datatest.ExpectError(t, datatest.Try(data.File(datatest.Write(t, "bit.parquet", string(contents)))), "bit.parquet", "checksum")
 	// The footer declares a schema of 2³¹ − 1 elements.
-	huge := tabletest.File(t, "huge.parquet", "PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x09\x00\x00\x00PAR1")
-	tabletest.ExpectError(t, tabletest.Try(data.File(huge)), "huge.parquet", "damaged")
+	huge := datatest.Write(t, "huge.parquet", "PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x09\x00\x00\x00PAR1")
+	datatest.ExpectError(t, datatest.Try(data.File(huge)), "huge.parquet", "damaged")
 }
 
 func TestHadoopFrames(t *testing.T) {
@@ -85,8 +85,8 @@ func TestHadoopFrames(t *testing.T) {
 }
 
 func TestRoundTrip(t *testing.T) {
-	tabletest.ExpectRoundTrip(t, "out.parquet", 150_000)
-	tabletest.ExpectRoundTrip(t, "empty.parquet", 0)
+	datatest.ExpectRoundTrip(t, "out.parquet", 150_000)
+	datatest.ExpectRoundTrip(t, "empty.parquet", 0)
 }
 
-func FuzzFile(f *testing.F) { tabletest.Fuzz(f, ".parquet") }
+func FuzzFile(f *testing.F) { datatest.Fuzz(f, ".parquet") }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/tabletest"
+	"github.com/ridge/ridge/data/internal/datatest"
 )
 
 // Five individuals take two bytes a variant, with the first in the lowest bits.
@@ -21,9 +21,9 @@ const (
 var nan = math.NaN()
 
 func fileset(t testing.TB, bed, bim, fam string) string {
-	path := tabletest.File(t, "herd.bed", bed)
-	tabletest.Must(t, os.WriteFile(data.Companion(path, ".bim"), []byte(bim), 0o600))
-	tabletest.Must(t, os.WriteFile(data.Companion(path, ".fam"), []byte(fam), 0o600))
+	path := datatest.Write(t, "herd.bed", bed)
+	datatest.Must(t, os.WriteFile(data.Companion(path, ".bim"), []byte(bim), 0o600))
+	datatest.Must(t, os.WriteFile(data.Companion(path, ".fam"), []byte(fam), 0o600))
 	return path
 }
 
@@ -36,9 +36,9 @@ func names(schema *data.Schema, columns ...int) (names []string) {
 
 func TestRead(t *testing.T) {
 	path := fileset(t, bed, bim, fam)
-	table := tabletest.Open(t, data.File(path)).(data.GenotypeTable)
+	table := datatest.Open(t, data.File(path)).(data.GenotypeTable)
 	schema := table.Schema()
-	tabletest.Expect(t, table, tabletest.Everything(schema), tabletest.Cells{
+	datatest.Expect(t, table, datatest.Everything(schema), datatest.Cells{
 		Numbers: [][]float64{{2, nan, 1, 0, 1}, {0, 1, nan, 2, 2}, {1.5, nan, nan, 0, nan}},
 		Texts:   [][]string{{"f", "f", "f", "g", "g"}, {"a", "b", "c", "d", "a"}},
 	})
@@ -58,11 +58,11 @@ func TestJoin(t *testing.T) {
 	herd := data.File(fileset(t, bed, bim, fam))
 	fid, iid := data.Texts("#FID", []string{"g", "x", "f"}), data.Texts("IID", []string{"a", "a", "b"})
 	traits := data.Columns(fid, iid, data.Numbers("phenotype", []float64{1, 2, 3}), data.Texts("sex", []string{"m", "m", "f"}))
-	table := tabletest.Open(t, data.WithTargets(herd, traits)).(data.GenotypeTable)
+	table := datatest.Open(t, data.WithTargets(herd, traits)).(data.GenotypeTable)
 	if got := names(table.Schema(), 2, 5, 6); !slices.Equal(got, []string{"", "phenotype", "sex"}) {
 		t.Errorf("names %q: the table's phenotype should replace the .fam file's", got)
 	}
-	tabletest.Expect(t, table, data.Request{Numbers: []int{0, 2, 5}, Texts: []int{6, 4}}, tabletest.Cells{
+	datatest.Expect(t, table, data.Request{Numbers: []int{0, 2, 5}, Texts: []int{6, 4}}, datatest.Cells{
 		Numbers: [][]float64{{2, nan, 1, 0, 1}, {1.5, nan, nan, 0, nan}, {nan, 3, nan, nan, 1}},
 		Texts:   [][]string{{"", "f", "", "", "m"}, {"a", "b", "c", "d", "a"}},
 	})
@@ -73,7 +73,7 @@ func TestJoin(t *testing.T) {
 		"no row has the FID and IID":                     data.Columns(data.Texts("FID", []string{"1", "2", "3"}), iid),
 		"add an IID column":                              data.Columns(data.Numbers("y", []float64{1})),
 	} {
-		tabletest.ExpectError(t, tabletest.Try(data.WithTargets(herd, targets)), cause)
+		datatest.ExpectError(t, datatest.Try(data.WithTargets(herd, targets)), cause)
 	}
 }
 
@@ -83,17 +83,17 @@ func TestRefusals(t *testing.T) {
 		"herd.bed: not a PLINK":      fileset(t, "chr1\t1\t2\n", bim, fam),
 		"--make-bed":                 fileset(t, magic+"\x00", bim, fam),
 		"herd.fam:6: the line has 2": fileset(t, bed, bim, fam+"g e\n"),
-		"alone.bim: no such file":    tabletest.File(t, "alone.bed", bed),
+		"alone.bim: no such file":    datatest.Write(t, "alone.bed", bed),
 	} {
-		tabletest.ExpectError(t, tabletest.Try(data.File(path)), cause)
+		datatest.ExpectError(t, datatest.Try(data.File(path)), cause)
 	}
 }
 
 func FuzzFileset(f *testing.F) {
 	f.Add(bed, bim, fam)
 	f.Fuzz(func(t *testing.T, bed, bim, fam string) {
-		if err := tabletest.Try(data.File(fileset(t, bed, bim, fam))); err != nil {
-			tabletest.ExpectError(t, err, "herd.")
+		if err := datatest.Try(data.File(fileset(t, bed, bim, fam))); err != nil {
+			datatest.ExpectError(t, err, "herd.")
 		}
 	})
 }

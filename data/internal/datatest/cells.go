@@ -1,5 +1,4 @@
-// Package tabletest holds what the tests of the formats share.
-package tabletest
+package datatest
 
 import (
 	"context"
@@ -39,14 +38,6 @@ func Must(t testing.TB, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// File writes a temporary file and returns its path.
-func File(t testing.TB, name, contents string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	Must(t, os.WriteFile(path, []byte(contents), 0o600))
-	return path
 }
 
 // Contents returns the bytes of a file.
@@ -96,18 +87,6 @@ func (c Cells) take(b *data.Block) func() {
 			c.Texts[k] = slices.Insert(c.Texts[k], first, own.Texts[k]...)
 		}
 	}
-}
-
-// Everything requests each column as its kind.
-func Everything(schema *data.Schema) (request data.Request) {
-	for j, column := range schema.Columns {
-		if column.Kind == data.Text {
-			request.Texts = append(request.Texts, j)
-		} else {
-			request.Numbers = append(request.Numbers, j)
-		}
-	}
-	return request
 }
 
 // Expect checks that a request gives exactly the wanted cells.
@@ -193,7 +172,7 @@ func ExpectCutsFail(t *testing.T, path string) {
 	t.Helper()
 	whole, name := Contents(t, path), "cut"+filepath.Ext(path)
 	for _, size := range []int{0, 1, 5, 9, len(whole) / 3, len(whole)/2 + 1, len(whole) - 9, len(whole) - 1} {
-		ExpectError(t, Try(data.File(File(t, name, whole[:size]))), name)
+		ExpectError(t, Try(data.File(Write(t, name, whole[:size]))), name)
 	}
 }
 
@@ -217,8 +196,8 @@ func Fuzz(f *testing.F, extension string, seeds ...string) {
 	})
 }
 
-// Write writes a source's table to a temporary file of the given name.
-func Write(t testing.TB, name string, source data.Source) (path string, err error) {
+// Save writes a source's table to a temporary file of the given name.
+func Save(t testing.TB, name string, source data.Source) (path string, err error) {
 	t.Helper()
 	table, path := Open(t, source), filepath.Join(t.TempDir(), name)
 	begin, err := data.WriterFor(path)
@@ -252,7 +231,7 @@ func ExpectRoundTrip(t *testing.T, name string, rows int) {
 			a[i] = math.NaN()
 		}
 	}
-	path, err := Write(t, name, data.Columns(data.Numbers("z", z), data.Texts("label", label), data.Numbers("a", a)))
+	path, err := Save(t, name, data.Columns(data.Numbers("z", z), data.Texts("label", label), data.Numbers("a", a)))
 	Must(t, err)
 	table := Open(t, data.File(path))
 	if got, want := table.Schema().Columns, []data.Column{{Name: "z"}, {Name: "label", Kind: data.Text}, {Name: "a"}}; !slices.Equal(got, want) {
