@@ -1,5 +1,6 @@
 // Package archive is the container of ridge's own files: a zip of one JSON
-// manifest and some .npy arrays, all stored without compression.
+// manifest and some arrays (.npy for numbers, lines for texts), all
+// stored without compression.
 package archive
 
 import (
@@ -40,22 +41,27 @@ type Manifest interface{ header() *Header }
 
 // Contents lists the arrays of a file that is to be written. They are not copied.
 type Contents struct {
-	names  []string
-	writes []func(io.Writer) error
+	names   []string
+	entries []entry
 }
 
-func (c *Contents) add(name string, write func(io.Writer) error) {
-	c.names, c.writes = append(c.names, name), append(c.writes, write)
+type entry struct {
+	name  string // with its extension
+	write func(io.Writer) error
+}
+
+func (c *Contents) add(name, extension string, write func(io.Writer) error) {
+	c.names, c.entries = append(c.names, name), append(c.entries, entry{name + extension, write})
 }
 
 // Vector adds an array with one dimension.
 func (c *Contents) Vector(name string, values []float64) {
-	c.add(name, func(entry io.Writer) error { return ndarray.Write(entry, values, len(values)) })
+	c.add(name, arrayExtension, func(entry io.Writer) error { return ndarray.Write(entry, values, len(values)) })
 }
 
 // Matrix adds an array with two dimensions, whose rows will be asked for in order.
 func (c *Contents) Matrix(name string, rows, columns int, row func(i int) []float64) {
-	c.add(name, func(entry io.Writer) error {
+	c.add(name, arrayExtension, func(entry io.Writer) error {
 		_, err := entry.Write(ndarray.FloatHeader(rows, columns))
 		for i := 0; i < rows && err == nil; i++ {
 			err = ndarray.WriteFloats(entry, row(i)[:columns])
@@ -77,8 +83,8 @@ func (c *Contents) Write(out io.Writer, kind Kind, manifest Manifest) error {
 		encoder.SetEscapeHTML(false)
 		return encoder.Encode(manifest)
 	})
-	for i := 0; i < len(c.names) && err == nil; i++ {
-		err = store(w, c.names[i]+arrayExtension, c.writes[i])
+	for i := 0; i < len(c.entries) && err == nil; i++ {
+		err = store(w, c.entries[i].name, c.entries[i].write)
 	}
 	if err != nil {
 		return err

@@ -64,6 +64,23 @@ func TestAnEarlierVersionComesBack(t *testing.T) {
 	}
 }
 
+func TestAnyTextsComeBack(t *testing.T) {
+	texts := []string{"plain", "", "two\nlines", `"quoted"`, "\xff\r"}
+	var contents Contents
+	var file bytes.Buffer
+	contents.Lines("texts", texts)
+	if err := contents.Write(&file, noteKind, new(note)); err != nil {
+		t.Fatal(err)
+	}
+	r, err := Open(bytes.NewReader(file.Bytes()), int64(file.Len()), noteKind, new(note))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := r.Lines("texts"); !slices.Equal(got, texts) || r.Err() != nil {
+		t.Errorf("got %q, %v", got, r.Err())
+	}
+}
+
 func TestFaultsAreNamed(t *testing.T) {
 	const manifest = `{"format":"ridge note","version":1}`
 	good := written(t, noteKind)

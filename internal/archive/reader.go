@@ -15,8 +15,8 @@ import (
 // Any stands for a length that is whatever the file says.
 const Any = -1
 
-// A Reader reads the arrays of one file. No array takes more memory than the
-// file has bytes. After an error it returns empty arrays, and Err reports the error.
+// A Reader reads the arrays of one file. The memory that it takes is in proportion
+// to the size of the file. After an error it returns empty arrays, and Err reports the error.
 type Reader struct {
 	kind    Kind
 	size    int64
@@ -42,12 +42,7 @@ func Open(file io.ReaderAt, size int64, kind Kind, manifest Manifest) (*Reader, 
 	if r.entries[manifestName] == nil {
 		return nil, foreign
 	}
-	var text []byte
-	r.read(manifestName, func(entry io.Reader, size int64) error {
-		text = make([]byte, size)
-		_, err := io.ReadFull(entry, text)
-		return err
-	})
+	text := r.bytes(manifestName)
 	if r.err != nil {
 		return nil, r.err
 	}
@@ -73,7 +68,7 @@ func Open(file io.ReaderAt, size int64, kind Kind, manifest Manifest) (*Reader, 
 	return r, nil
 }
 
-// beginsAsArchive reports whether a file starts as a Writer starts one, with the manifest's zip header.
+// beginsAsArchive reports whether a file starts as Write starts one, with the manifest's zip header.
 func beginsAsArchive(file io.ReaderAt) bool {
 	const nameAt = 30
 	var head [nameAt + len(manifestName)]byte
@@ -122,6 +117,15 @@ func (r *Reader) tryRead(file *zip.File, use func(entry io.Reader, size int64) e
 		_, err = io.Copy(io.Discard, entry)
 	}
 	return errors.Join(err, entry.Close())
+}
+
+func (r *Reader) bytes(name string) (contents []byte) {
+	r.read(name, func(entry io.Reader, size int64) error {
+		contents = make([]byte, size)
+		_, err := io.ReadFull(entry, contents)
+		return err
+	})
+	return contents
 }
 
 // Has reports whether the file holds an array.

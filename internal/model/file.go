@@ -48,6 +48,7 @@ const pointValues = 4
 // Write writes the model file. The same model always gives the same bytes.
 func (m *Model) Write(out io.Writer) error {
 	w, fits := new(archive.Contents), m.Summary.Fits
+	saved := m.manifest(addInputs(w, *m.Encoding))
 	w.Vector(scalesArray, m.Summary.Scales)
 	for _, array := range termArrays {
 		if array.required || slices.ContainsFunc(fits, func(fit result.Fit) bool { return *array.of(&fit) != nil }) {
@@ -59,7 +60,7 @@ func (m *Model) Write(out io.Writer) error {
 			})
 		}
 	}
-	var points []float64
+	points := make([]float64, 0, pointValues*len(fits)*len(fits[0].Curve))
 	for _, fit := range fits {
 		for _, p := range fit.Curve {
 			points = append(points, p.Lambda, p.DF, p.Score, p.SE)
@@ -72,7 +73,7 @@ func (m *Model) Write(out io.Writer) error {
 	if m.Posterior != nil {
 		m.Posterior.addTo(w, len(fits))
 	}
-	return w.Write(out, kind, m.manifest())
+	return w.Write(out, kind, saved)
 }
 
 func (p *Posterior) addTo(w *archive.Contents, fits int) {
@@ -93,6 +94,7 @@ func Read(file io.ReaderAt, size int64) (*Model, error) {
 		return nil, err
 	}
 	m := saved.model()
+	readInputs(r, m.Encoding)
 	if r.Fail(m.checkManifest()); r.Err() != nil {
 		return nil, r.Err()
 	}
@@ -114,9 +116,6 @@ func Read(file io.ReaderAt, size int64) (*Model, error) {
 
 // checkManifest refuses what would make prediction go wrong.
 func (m *Model) checkManifest() error {
-	if m.Encoding == nil {
-		return errors.New("it has no encoding")
-	}
 	if err := m.Encoding.Validate(); err != nil {
 		return err
 	}

@@ -76,10 +76,10 @@ func (n *number) UnmarshalJSON(text []byte) error {
 	return err
 }
 
-func (m *Model) manifest() *manifest {
+func (m *Model) manifest(encoding *formula.Encoding) *manifest {
 	s := &m.Summary
 	saved := &manifest{
-		Source: m.Source, Reading: m.Reading, Indexing: m.Indexing, Spec: m.Spec, Encoding: m.Encoding,
+		Source: m.Source, Reading: m.Reading, Indexing: m.Indexing, Spec: m.Spec, Encoding: encoding,
 		Formula: s.Formula, Family: s.Family, Rows: s.Rows, RowsDropped: s.RowsDropped, Solver: s.Solver, Warnings: s.Warnings,
 		Fits: converted(s.Fits, saveFit),
 	}
