@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Labeler builds a block's Labels a cell at a time, for formats whose cells
@@ -22,7 +23,7 @@ func (l *Labeler) Reset() {
 	clear(l.numbers)
 }
 
-// Add appends a cell of text. Only "" is missing.
+// Add appends a cell of text. Only "" is missing. Bytes that are not UTF-8 are quoted, so that a model can save them.
 func (l *Labeler) Add(text string) {
 	if text == "" {
 		l.Codes = append(l.Codes, -1)
@@ -34,7 +35,10 @@ func (l *Labeler) Add(text string) {
 			l.texts = map[string]int32{}
 		}
 		text, code = strings.Clone(text), int32(len(l.Levels))
-		l.texts[text], l.Levels = code, append(l.Levels, text)
+		if l.texts[text] = code; !utf8.ValidString(text) {
+			text = strconv.Quote(text)
+		}
+		l.Levels = append(l.Levels, text)
 	}
 	l.Codes = append(l.Codes, code)
 }

@@ -14,12 +14,12 @@ import (
 )
 
 func TestColumns(t *testing.T) {
-	table := datatest.Open(t, data.Columns(data.Numbers("n", []float64{1, math.NaN(), 1e6}), data.Texts("t", []string{"NA", "", "x"})))
+	table := datatest.Open(t, data.Columns(data.Numbers("n", []float64{1, math.NaN(), 1e6}), data.Texts("t", []string{"NA", "", "x\xe4"})))
 	datatest.Expect(t, table, data.Request{Numbers: []int{0}, Texts: []int{1, 0}}, datatest.Cells{
-		Numbers: [][]float64{{1, math.NaN(), 1e6}}, Texts: [][]string{{"NA", "", "x"}, {"1", "", "1000000"}},
+		Numbers: [][]float64{{1, math.NaN(), 1e6}}, Texts: [][]string{{"NA", "", `"x\xe4"`}, {"1", "", "1000000"}},
 	})
 	_, err := datatest.Read(table, data.Request{Numbers: []int{1}})
-	datatest.ExpectError(t, err, `row 3: column "t": cannot read "x"`)
+	datatest.ExpectError(t, err, `row 3: column "t": cannot read "x\xe4"`)
 	datatest.ExpectError(t, datatest.Try(data.Columns(data.Numbers("a", nil), data.Numbers("b", []float64{1}))), `"b": has 1 rows`)
 }
 

@@ -40,6 +40,7 @@ type page struct {
 	// In version 2 the levels come first, with their length in the header, and are never compressed.
 	version2, uncompressed bool
 	levelBytes             int
+	repetitionBytes        int // of them, which some writers fill even for a flat column
 	levelEncoding          format.Encoding
 }
 
@@ -66,7 +67,7 @@ func (d *directory) read(file *io.SectionReader, offset, row, end int64) error {
 		}
 		p := newPage(header, offset+int64(length), row)
 		offset = p.offset + int64(p.stored)
-		if p.stored < 0 || offset > file.Size() || p.size < 0 || p.count < 0 || p.levelBytes < 0 || p.levelBytes > min(p.size, p.stored) {
+		if min(p.count, p.repetitionBytes, p.levelBytes-p.repetitionBytes) < 0 || offset > file.Size() || p.levelBytes > min(p.size, p.stored) {
 			return columnar.Damaged("a page has impossible sizes")
 		}
 		if p.size > maxPageBytes || p.count > maxPageValues {
@@ -122,7 +123,8 @@ func newPage(header *format.PageHeader, offset, first int64) page {
 		h := &header.DataPageHeaderV2.V
 		p.count, p.encoding, p.levelEncoding = int(h.NumValues), h.Encoding, format.RLE
 		p.version2, p.uncompressed = true, h.IsCompressed.Valid && !h.IsCompressed.V
-		p.levelBytes = int(h.RepetitionLevelsByteLength) + int(h.DefinitionLevelsByteLength)
+		p.repetitionBytes = int(h.RepetitionLevelsByteLength)
+		p.levelBytes = p.repetitionBytes + int(h.DefinitionLevelsByteLength)
 	}
 	return p
 }

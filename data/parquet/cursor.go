@@ -150,7 +150,7 @@ func (c *cursor) readLevels(p *page, body []byte) (levels []int32, present int, 
 	if p.levelEncoding != format.RLE {
 		return nil, 0, nil, fmt.Errorf("its nulls are in the obsolete encoding %v; save the file again", p.levelEncoding)
 	}
-	encoded, values := body[:p.levelBytes], body[p.levelBytes:]
+	encoded, values := body[p.repetitionBytes:p.levelBytes], body[p.levelBytes:]
 	if !p.version2 {
 		if encoded, values, err = cutPrefixed(body); err != nil {
 			return nil, 0, nil, err

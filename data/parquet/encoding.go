@@ -44,7 +44,11 @@ func (s *store) decode(f field, method format.Encoding, src []byte, count int) (
 		values.Varying, err = s.decodeStrings(decoder, src, count)
 		return values, err
 	}
-	if values.Fixed, err = s.decodeFixed(f, method, decoder, src, count); err != nil {
+	if f.physical == format.Boolean {
+		values.Fixed, err = s.decodeBooleans(method, src, count)
+		return values, err
+	}
+	if values.Fixed, err = s.decodeFixed(f, method, decoder, src); err != nil {
 		return values, columnar.Damaged("%w", err)
 	}
 	if len(values.Fixed) < count*f.kind.Element.Size {
@@ -53,10 +57,8 @@ func (s *store) decode(f field, method format.Encoding, src []byte, count int) (
 	return values, nil
 }
 
-func (s *store) decodeFixed(f field, method format.Encoding, decoder encoding.Encoding, src []byte, count int) (_ []byte, err error) {
+func (s *store) decodeFixed(f field, method format.Encoding, decoder encoding.Encoding, src []byte) (_ []byte, err error) {
 	switch {
-	case f.physical == format.Boolean:
-		return s.decodeBooleans(method, src, count)
 	case method == format.Plain:
 		return src, nil
 	case method == format.DeltaBinaryPacked && f.physical == format.Int32:

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/data/internal/datatest"
@@ -74,6 +75,15 @@ func TestDamage(t *testing.T) {
 	// The footer declares a schema of 2³¹ − 1 elements.
 	huge := datatest.Write(t, "huge.parquet", "PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x09\x00\x00\x00PAR1")
 	datatest.ExpectError(t, datatest.Try(data.File(huge)), "huge.parquet", "damaged")
+}
+
+func TestRepetitionLevelsOfAFlatColumnAreSkipped(t *testing.T) {
+	c := cursor{field: field{optional: true}, shared: new(workspace)}
+	p := page{count: 3, version2: true, levelEncoding: format.RLE, repetitionBytes: 1, levelBytes: 3}
+	levels, present, values, err := c.readLevels(&p, []byte{3 << 1, 1<<1 | 1, 0b101, 'v'})
+	if err != nil || !slices.Equal(levels, []int32{1, 0, 1}) || present != 2 || string(values) != "v" {
+		t.Errorf("levels %v, %d present, values %q, error %v", levels, present, values, err)
+	}
 }
 
 func TestHadoopFrames(t *testing.T) {

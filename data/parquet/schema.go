@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"errors"
 	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -23,7 +24,7 @@ type field struct {
 // order, and returns the number of its leaves.
 func (t *table) describe(tree []format.SchemaElement) (leaves int, err error) {
 	if len(tree) < 2 {
-		return 0, columnar.Damaged("it has no columns")
+		return 0, errors.New("the table has no columns")
 	}
 	for next := 1; next < len(tree); {
 		element := &tree[next]
