@@ -12,6 +12,8 @@ type Path struct {
 	Solver    *Solver
 	Strengths []Strength
 	Tolerance float64
+	// Guess, if not nil, gives the slopes from which to start each step.
+	Guess func(step int) ([]float64, error)
 	// Visit, if not nil, is called with the solver at Strengths[step]. A solution
 	// may be visited before it is checked and again once mended: the last visit counts.
 	Visit func(step int)
@@ -23,7 +25,7 @@ type Path struct {
 func Follow(t team.Team, paths []Path) error {
 	var runs []*run
 	for _, path := range paths {
-		runs = append(runs, &run{Path: path, stride: 2})
+		runs = append(runs, &run{Path: path})
 	}
 	var residuals, gradients linalg.Dense
 	for {
@@ -56,8 +58,7 @@ func Follow(t team.Team, paths []Path) error {
 // A run is a path under way.
 type run struct {
 	Path
-	done   int // the steps that have been checked
-	stride int // how many to solve before the next check
+	done int // the steps that have been checked
 }
 
 const longestStride = 8
@@ -65,9 +66,16 @@ const longestStride = 8
 // screened reports whether any term is outside the working set.
 func (r *run) screened() bool { return r.Solver.screen != nil && len(r.Solver.screen.waiting) > 0 }
 
-func (r *run) ahead() int { return min(r.stride, len(r.Strengths)-r.done) }
+func (r *run) ahead() int { return min(r.Solver.screen.stride, len(r.Strengths)-r.done) }
 
 func (r *run) solve(step int) error {
+	if r.Guess != nil {
+		slopes, err := r.Guess(step)
+		if err != nil {
+			return err
+		}
+		r.Solver.Start(slopes)
+	}
 	if err := r.Solver.settle(r.Strengths[step], r.Tolerance); err != nil {
 		return err
 	}
@@ -112,12 +120,13 @@ func (r *run) check(gradients linalg.Dense) {
 		sound++
 	}
 	if r.done += sound; sound == gradients.Rows {
-		r.stride = min(r.stride+1, longestStride)
+		sc.stride = min(sc.stride+1, longestStride)
 	} else {
-		r.stride = max(sound, r.stride/2, 1)
+		sc.stride = max(sound, sc.stride/2, 1)
 		sc.widen(gradients.Row(sound), r.Strengths[r.done], r.Strengths[r.done])
 	}
-	if r.done < len(r.Strengths) {
-		sc.widen(gradients.Row(gradients.Rows-1), r.Strengths[last], r.Strengths[r.done+r.ahead()-1])
+	until := r.Strengths[min(r.done+sc.stride, len(r.Strengths))-1]
+	if r.done < len(r.Strengths) || len(r.Strengths) > 1 {
+		sc.widen(gradients.Row(gradients.Rows-1), r.Strengths[last], until)
 	}
 }

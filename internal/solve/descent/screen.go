@@ -15,10 +15,11 @@ type screen struct {
 	solver  *Solver
 	loss    *columns
 	waiting []int // the terms outside the working set that could move, in order
+	stride  int // how many steps of a path to solve before the next check
 }
 
 func newScreen(s *Solver, loss *columns) *screen {
-	sc := &screen{solver: s, loss: loss}
+	sc := &screen{solver: s, loss: loss, stride: 2}
 	for j, scale := range s.penalty.Scales {
 		if scale != 0 {
 			sc.waiting = append(sc.waiting, j)

@@ -30,12 +30,16 @@ func Depth(wide bool) float64 {
 // sequenceLength is the number of values in a default sequence.
 const sequenceLength = 100
 
-// Sequence returns the values of λ for a path, from the largest: the user's, or else a hundred across the walker's span.
+// Sequence returns the values of λ for a path, from the largest: the user's,
+// or else the knots of the walker's span, or else a hundred across it.
 func Sequence(p *plan.Problem, walker Walker) ([]float64, error) {
 	if len(p.Spec.Lambda) > 0 {
 		return descending(p.Spec.Lambda), nil
 	}
 	span, err := walker.Span()
+	if span.Knots != nil {
+		return span.Knots, err
+	}
 	return span.spaced(sequenceLength), err
 }
 
