@@ -29,7 +29,7 @@ func Fit(p *plan.Problem, solve func(*plan.Problem) (*plan.Solution, error)) (*p
 		return nil, err
 	}
 	f := &finisher{study: s, solve: solve}
-	f.solution = &plan.Solution{Solver: string(spec.CD), Scales: s.whole.scales, Means: s.whole.means, Warnings: warnings}
+	f.solution = &plan.Solution{Solver: string(spec.CD), Scales: s.whole.scales, Warnings: warnings}
 	for target, choice := range choices {
 		fit, err := f.finish(target, choice)
 		if err != nil {

@@ -18,18 +18,18 @@ func studyMoments(p *plan.Problem, folds *tune.Folds) (*study, error) {
 		return nil, err
 	}
 	trainings := make([]*training, len(splits))
-	p.Team.Each(len(splits), func(_, i int) {
-		m := splits[i].Trained
-		r := &training{rows: m.Rows, weight: m.Weight, scoredWeight: splits[i].Scored.Weight, squares: m.Squares(), targetSquares: m.YY}
+	err = p.Team.Try(len(splits), func(_, i int) error {
+		m, scored := splits[i]()
+		r := &training{rows: m.Rows, weight: m.Weight, scoredWeight: scored.Weight, squares: m.Squares(), targetSquares: m.YY}
 		r.means, r.targetMeans = m.Means()
-		r.scales = p.Penalty.Scales(r.weight, r.means, r.squares)
-		from := &reduced{scored: splits[i].Scored}
+		from := &reduced{scored: scored}
 		if from.xx, from.yx, from.yy = m.Products(p.Intercept); p.Intercept {
 			from.means, from.targetMeans = r.means, r.targetMeans
 		}
 		r.source, trainings[i] = from, r
+		return r.scale(p)
 	})
-	return &study{Problem: p, whole: trainings[0], folds: trainings[1:]}, p.Team.Err()
+	return &study{Problem: p, whole: trainings[0], folds: trainings[1:]}, err
 }
 
 // reduced is a source of cross products.

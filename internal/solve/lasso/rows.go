@@ -1,6 +1,8 @@
 package lasso
 
 import (
+	"cmp"
+
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/plan"
@@ -34,7 +36,7 @@ func studyRows(p *plan.Problem, folds *tune.Folds) (*study, error) {
 		r.weight, r.scoredWeight = simd.Sum(from.w), simd.Sum(from.scored)
 		r.means, r.squares = all.X.Spread(p.Team, from.w)
 		r.targetMeans, r.targetSquares = design.Dense(from.y).Spread(p.Team, from.w)
-		r.scales = p.Penalty.Scales(r.weight, r.means, r.squares)
+		err = cmp.Or(err, r.scale(p))
 		return r
 	}
 	every := func(int) bool { return true }
@@ -51,7 +53,7 @@ func studyRows(p *plan.Problem, folds *tune.Folds) (*study, error) {
 			func(i int) bool { return folds.Segment(&all.Outcomes, i) == folds.Tested(fold) },
 		))
 	}
-	return s, p.Team.Err()
+	return s, cmp.Or(p.Team.Err(), err)
 }
 
 // held is a source of rows in memory.

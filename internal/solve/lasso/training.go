@@ -32,6 +32,12 @@ type training struct {
 	source
 }
 
+// scale fills in the scales, once the rest is known.
+func (r *training) scale(p *plan.Problem) error {
+	r.scales = p.Penalty.Scales(r.weight, r.means, r.squares)
+	return p.CheckRange(r.weight, r.means, r.squares, r.targetMeans, r.targetSquares)
+}
+
 // A source is the form in which a training's rows are known.
 type source interface {
 	// solver returns a solver for a target, with a way to score its fits.
