@@ -52,3 +52,10 @@ func Path(ctx context.Context, source data.Source, spec Spec) (*Paths, error) {
 func Diagnose(ctx context.Context, source data.Source, spec Spec) (*Diagnosis, error) {
 	return fit.Diagnose(ctx, source, spec)
 }
+
+// Compare tries least squares, ridge, the lasso, the elastic net, the best subset
+// and James–Stein on the same folds, tuning each again inside every fold. Unless
+// test is nil, it also measures their errors there.
+func Compare(ctx context.Context, source, test data.Source, spec Spec) (*Comparison, error) {
+	return fit.Compare(ctx, source, test, spec)
+}

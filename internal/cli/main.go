@@ -111,7 +111,7 @@ func (s *session) rootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		s.fitCommand(), s.pathCommand(), s.diagnoseCommand(),
+		s.fitCommand(), s.pathCommand(), s.diagnoseCommand(), s.compareCommand(),
 		s.predictCommand(), s.scoreCommand(), s.showCommand(), s.versionCommand(), s.completionCommand(),
 	)
 	root.SetOut(s.stdout)

@@ -5,7 +5,9 @@ import (
 
 	"github.com/ridge/ridge/internal/plan"
 	"github.com/ridge/ridge/internal/solve/iterative"
+	"github.com/ridge/ridge/internal/solve/lasso"
 	"github.com/ridge/ridge/internal/solve/quadratic"
+	"github.com/ridge/ridge/internal/solve/shrink"
 )
 
 // solve routes a problem and fits it. A solver that restates its problem is given solve to finish with.
@@ -19,6 +21,10 @@ func solve(p *plan.Problem) (*plan.Solution, error) {
 		return quadratic.Fit(p)
 	case plan.Iterative:
 		return iterative.Fit(p)
+	case plan.Lasso:
+		return lasso.Fit(p, solve)
+	case plan.Shrink:
+		return shrink.Fit(p, solve)
 	default:
 		return nil, fmt.Errorf("no solver for route %d", p.Route)
 	}
@@ -35,6 +41,8 @@ func trace(p *plan.Problem) (*plan.Trace, error) {
 		return quadratic.Paths(p)
 	case plan.Iterative:
 		return iterative.Paths(p)
+	case plan.Lasso:
+		return lasso.Paths(p)
 	default:
 		return nil, fmt.Errorf("no solver for route %d", p.Route)
 	}

@@ -25,26 +25,41 @@ func (m *Model) Score(ctx context.Context, source data.Source, options Options) 
 	}
 	t := team.New(ctx, options.Threads, options.Progress)
 	err = withTable(ctx, source, func(table data.Table) error {
-		encoding, predictor := m.forNewData(options.UnseenMean, false)
-		applied, err := frame.Apply(t, table, encoding, frame.Options{Targets: true, UnseenMean: options.UnseenMean})
-		if err != nil {
-			return err
-		}
-		total := m.newTally(table)
-		v := evaluation{predictor: predictor, fits: len(m.Summary.Fits), newReducer: func() pass.Reducer[*evaluated] {
-			part := m.newTally(table)
-			return pass.Reducer[*evaluated]{Add: part.add, Flush: func() error { total.take(part); return nil }}
-		}}
-		if err := v.run(t, applied.Parts(t)); err != nil {
-			return err
-		}
-		if total.rows == 0 {
-			return &data.Error{File: total.file, Cause: "has no row with both the targets and the terms"}
-		}
-		scores = &result.Scores{Rows: total.rows, Warnings: lackingWarning(table, total.lacking, "the scores leave out"), Scores: total.scores()}
-		return nil
+		scores, err = m.scoreTable(t, table, options.UnseenMean)
+		return err
 	})
 	return scores, err
+}
+
+// ScoreEach is Score for several models in turn. It opens the source once, so that may be a pipe.
+func ScoreEach(t team.Team, source data.Source, models []*Model) ([]*result.Scores, error) {
+	scores := make([]*result.Scores, len(models))
+	return scores, withTable(t.Context(), source, func(table data.Table) (err error) {
+		for i := 0; i < len(models) && err == nil; i++ {
+			scores[i], err = models[i].scoreTable(t, table, false)
+		}
+		return err
+	})
+}
+
+func (m *Model) scoreTable(t team.Team, table data.Table, unseenMean bool) (*result.Scores, error) {
+	encoding, predictor := m.forNewData(unseenMean, false)
+	applied, err := frame.Apply(t, table, encoding, frame.Options{Targets: true, UnseenMean: unseenMean})
+	if err != nil {
+		return nil, err
+	}
+	total := m.newTally(table)
+	v := evaluation{predictor: predictor, fits: len(m.Summary.Fits), newReducer: func() pass.Reducer[*evaluated] {
+		part := m.newTally(table)
+		return pass.Reducer[*evaluated]{Add: part.add, Flush: func() error { total.take(part); return nil }}
+	}}
+	if err := v.run(t, applied.Parts(t)); err != nil {
+		return nil, err
+	}
+	if total.rows == 0 {
+		return nil, &data.Error{File: total.file, Cause: "has no row with both the targets and the terms"}
+	}
+	return &result.Scores{Rows: total.rows, Warnings: lackingWarning(table, total.lacking, "the scores leave out"), Scores: total.scores()}, nil
 }
 
 // A tally is what some rows add to the scores.

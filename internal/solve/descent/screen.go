@@ -15,7 +15,7 @@ type screen struct {
 	solver  *Solver
 	loss    *columns
 	waiting []int // the terms outside the working set that could move, in order
-	stride  int // how many steps of a path to solve before the next check
+	stride  int   // how many steps of a path to solve before the next check
 }
 
 func newScreen(s *Solver, loss *columns) *screen {

@@ -182,4 +182,3 @@ func Paths(p *plan.Problem) (*plan.Trace, error) {
 	trace.Warnings = f.solution.Warnings
 	return trace, nil
 }
-

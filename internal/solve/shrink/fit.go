@@ -10,6 +10,7 @@ import (
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/moments"
+	"github.com/ridge/ridge/internal/penalty"
 	"github.com/ridge/ridge/internal/plan"
 	"github.com/ridge/ridge/internal/result"
 	"github.com/ridge/ridge/internal/spec"
@@ -193,7 +194,7 @@ func ofTerms(p *plan.Problem, terms []int) *plan.Problem {
 	for _, j := range terms {
 		some.Terms = append(some.Terms, p.Terms[j])
 	}
-	some.Penalty = p.Penalty.Plain(len(terms))
+	some.Penalty = penalty.OfBands(len(terms), nil, p.Intercept)
 	for _, m := range p.Moments {
 		some.Moments = append(some.Moments, m.Select(terms, []int{0}))
 	}
