@@ -59,9 +59,7 @@ func (s *stack) shareConventions(ctx context.Context, paths []string, options Op
 	shared := s.conventions()
 	options.FallbackDecimal = cmp.Or(shared.Decimal, options.FallbackDecimal)
 	options.FallbackDateOrder = cmp.Or(shared.DateOrder, options.FallbackDateOrder)
-	if options.Indexing == (Indexing{}) {
-		options.Indexing = shared.Indexing
-	}
+	options.Indexing = shared.Indexing
 	for i, m := range s.members {
 		own := m.Schema()
 		if own.Decimal == shared.Decimal && own.DateOrder == shared.DateOrder && own.Indexing == shared.Indexing {
@@ -82,10 +80,18 @@ func (s *stack) shareConventions(ctx context.Context, paths []string, options Op
 // conventions returns a schema with only the conventions that no two members dispute.
 func (s *stack) conventions() (shared Schema) {
 	var decimals, orders []string
+	indices := 0 // counting from 0
 	for _, m := range s.members {
 		own := m.Schema()
 		decimals, orders = append(decimals, own.Decimal), append(orders, own.DateOrder)
-		shared.Indexing = Indexing{shared.Indexing.FromZero || own.Indexing.FromZero, max(shared.Indexing.Columns, own.Indexing.Columns)}
+		if own.Indexing.FromZero {
+			shared.Indexing.FromZero, indices = true, max(indices, own.Indexing.Columns)
+		} else {
+			indices = max(indices, own.Indexing.Columns+1)
+		}
+	}
+	if shared.Indexing.Columns = indices; !shared.Indexing.FromZero {
+		shared.Indexing.Columns--
 	}
 	agreed := func(values []string) string {
 		if values = slices.Compact(slices.DeleteFunc(values, func(v string) bool { return v == "" })); len(values) == 1 {
