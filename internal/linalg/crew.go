@@ -2,13 +2,15 @@ package linalg
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ridge/ridge/internal/team"
 )
 
 // A crew runs many rounds of pieces that are too short to wake a worker for. Its
-// helpers poll between rounds. Each worker prefers the same pieces every round,
+// helpers poll for a while between rounds. Each worker prefers the same pieces every round,
 // which are then in its cache, but takes any that are left: a helper that the
 // system is not running holds up nothing unless it has begun a piece.
 type crew struct {
@@ -17,6 +19,7 @@ type crew struct {
 	claims   []paddedCounter // the last round in which each piece was taken
 	round    paddedCounter   // −1 dismisses the helpers
 	finished paddedCounter   // pieces in all rounds
+	changed  *sync.Cond
 }
 
 type paddedCounter struct {
@@ -27,14 +30,16 @@ type paddedCounter struct {
 // newCrew starts the helpers. The caller must dismiss them.
 func newCrew(t team.Team, pieces int, do func(piece int)) *crew {
 	c := &crew{do: do, workers: min(t.Workers(), pieces, runtime.GOMAXPROCS(0)), claims: make([]paddedCounter, pieces)}
+	c.changed = sync.NewCond(new(sync.Mutex))
 	for worker := 1; worker < c.workers; worker++ {
 		go func() {
 			for round := int64(0); ; {
-				poll(func() bool { return c.round.Load() != round })
+				c.await(func() bool { return c.round.Load() != round })
 				if round = c.round.Load(); round < 0 {
 					return
 				}
 				c.work(worker, round)
+				c.announce()
 			}
 		}()
 	}
@@ -44,8 +49,9 @@ func newCrew(t team.Team, pieces int, do func(piece int)) *crew {
 // run does every piece once.
 func (c *crew) run() {
 	round := c.round.Add(1)
+	c.announce()
 	c.work(0, round)
-	poll(func() bool { return c.finished.Load() == round*int64(len(c.claims)) })
+	c.await(func() bool { return c.finished.Load() == round*int64(len(c.claims)) })
 }
 
 // work goes through the worker's own pieces, in a direction that alternates so that
@@ -66,12 +72,31 @@ func (c *crew) work(worker int, round int64) {
 }
 
 // dismiss does not wait, since no helper can claim another piece.
-func (c *crew) dismiss() { c.round.Store(-1) }
+func (c *crew) dismiss() {
+	c.round.Store(-1)
+	c.announce()
+}
 
-func poll(ready func() bool) {
-	for spins := 1; !ready(); spins++ {
-		if spins%8192 == 0 {
-			runtime.Gosched()
+// patience is how long a worker polls before it gives its processor to one that may need it.
+const patience = 100 * time.Microsecond
+
+// await returns once ready holds.
+func (c *crew) await(ready func() bool) {
+	for start := time.Now(); time.Since(start) < patience; {
+		if ready() {
+			return
 		}
 	}
+	c.changed.L.Lock()
+	defer c.changed.L.Unlock()
+	for !ready() {
+		c.changed.Wait()
+	}
+}
+
+// announce wakes the workers that have stopped polling.
+func (c *crew) announce() {
+	c.changed.L.Lock()
+	defer c.changed.L.Unlock()
+	c.changed.Broadcast()
 }
