@@ -16,6 +16,8 @@ const (
 	redrawTime = 100 * time.Millisecond
 )
 
+const unnamedStage = "working"
+
 // A meter draws the progress of long work on a terminal. The workers only note
 // how far they are, so a slow terminal cannot hold them up.
 type meter struct {
@@ -28,7 +30,7 @@ type meter struct {
 }
 
 func startMeter(terminal io.Writer) *meter {
-	m := &meter{stage: "working", quit: make(chan struct{})}
+	m := &meter{stage: unnamedStage, quit: make(chan struct{})}
 	m.drawn.Go(func() { m.draw(terminal) })
 	return m
 }
@@ -49,23 +51,47 @@ func (m *meter) stop() {
 // draw ignores the bar's errors: progress that cannot be shown is no reason to stop the work.
 func (m *meter) draw(terminal io.Writer) {
 	var bar *progressbar.ProgressBar
+	erase := func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	}
+	defer erase()
+	var shownStage string
+	var shownLength int
 	for wait := longWork; ; wait = redrawTime {
 		select {
 		case <-m.quit:
-			if bar != nil {
-				_ = bar.Clear()
-			}
 			return
 		case <-time.After(wait):
 		}
 		m.mutex.Lock()
-		stage, percent := m.stage, int(100*m.done)
+		stage, done := m.stage, m.done
 		m.mutex.Unlock()
-		if bar == nil {
-			bar = progressbar.NewOptions(100, progressbar.OptionSetWriter(terminal), progressbar.OptionSetWidth(24),
-				progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(true))
+		length := 100
+		if done >= 1 { // a stage has ended, but not the work
+			stage, done = unnamedStage, 0
 		}
-		_ = bar.Set(min(max(percent, 0), 99)) // a full bar would never be drawn again
-		bar.Describe(present.Printable(stage))
+		if !(done > 0) {
+			length = spinner
+		}
+		if stage != shownStage || length != shownLength {
+			erase()
+			bar, shownStage, shownLength = newBar(terminal, stage, length), stage, length
+		}
+		if length == spinner {
+			_ = bar.Add(1)
+		} else {
+			_ = bar.Set(int(100 * done))
+		}
 	}
+}
+
+// spinner is the length of a bar for work whose length is unknown.
+const spinner = -1
+
+func newBar(terminal io.Writer, stage string, length int) *progressbar.ProgressBar {
+	return progressbar.NewOptions(length, progressbar.OptionSetWriter(terminal), progressbar.OptionSetDescription(present.Printable(stage)),
+		progressbar.OptionSetWidth(24), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
+		progressbar.OptionSetSpinnerChangeInterval(0))
 }

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"sync"
+
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/pass"
@@ -23,11 +25,16 @@ type Posterior struct {
 	Diagonal linalg.Dense // fits × terms, or empty
 }
 
+var varianceScratch = sync.Pool{New: func() any { return new([2]linalg.Dense) }}
+
 // variances sets out (fits × rows) to the bracket above at each row of x.
 func (p *Posterior) variances(t team.Team, x design.Matrix, out linalg.Dense) {
 	rows, terms := x.Dims()
 	step := min(pass.BlockRows(terms), rows)
-	scratch, projected := linalg.New(step, terms), linalg.New(step, p.Basis.Rows)
+	memory := varianceScratch.Get().(*[2]linalg.Dense)
+	defer varianceScratch.Put(memory)
+	memory[0], memory[1] = memory[0].Resized(step, terms), memory[1].Resized(step, p.Basis.Rows)
+	scratch, projected := memory[0], memory[1]
 	for k, base := range p.Base {
 		for i := range rows {
 			out.Set(k, i, base)

@@ -10,68 +10,63 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // A File is an output being written. Until Commit, whatever was at its path is untouched.
 // A device or a pipe cannot be replaced, and is written directly.
 type File struct {
 	path   string // as given, for messages
-	file   *os.File
-	target string // where file goes on Commit; empty if it is written directly
+	target string // where the file goes on Commit; empty if it is written directly
+	old    fs.FileInfo
 	lent   bool   // file belongs to the caller, and stays open
 	replay replay // of a file that is written directly
+
+	mutex     sync.Mutex // guards the rest against Discard
+	file      *os.File   // nil until there is something to write
+	discarded bool
 }
 
 // Stream returns an output that writes directly to an open file, and never closes it.
 func Stream(name string, file *os.File) *File { return &File{path: name, file: file, lent: true} }
 
-// Create starts an output, failing at once if it could not be written. A file
-// that is replaced passes on its permissions, and a link keeps pointing to it.
+// Create starts an output, failing at once if it could not be written. It leaves
+// nothing on disk before the first write, so even a process that is killed during
+// a long fit leaves nothing. A file that is replaced passes on its permissions,
+// and a link keeps pointing to it.
 func Create(path string) (*File, error) {
 	f := &File{path: path}
-	if err := f.open(); err != nil {
+	if err := f.check(); err != nil {
 		return nil, f.failed(err)
 	}
 	return f, nil
 }
 
-func (f *File) open() error {
-	old, err := os.Stat(f.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return f.openTemporary(0o666)
+func (f *File) check() (err error) {
+	if f.old, err = os.Stat(f.path); err == nil {
+		// Renaming needs no permission on the old file, so this is also what protects a read-only one.
+		file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil || !f.old.Mode().IsRegular() || isDescriptor(f.path) {
+			f.file = file
+			return err
+		}
+		_ = file.Close() // nothing was written
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
+	if f.target, err = resolve(f.path); err != nil {
+		return err
+	}
+	trial, err := f.temporary()
 	if err != nil {
 		return err
 	}
-	// Renaming needs no permission on the old file, so this is also what protects a read-only one.
-	if f.file, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
-		return err
-	}
-	if !old.Mode().IsRegular() || isDescriptor(f.path) {
-		return nil
-	}
-	if err := f.file.Close(); err != nil {
-		return err
-	}
-	if err := f.openTemporary(old.Mode().Perm()); err != nil {
-		return err
-	}
-	_ = f.file.Chmod(old.Mode().Perm()) // undoes the umask, where the file system has permissions at all
-	return nil
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
 // isDescriptor reports whether path names a file that this process was given open.
 func isDescriptor(path string) bool {
 	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
-}
-
-func (f *File) openTemporary(permissions fs.FileMode) (err error) {
-	if f.target, err = resolve(f.path); err != nil {
-		return err
-	}
-	name := filepath.Join(filepath.Dir(f.target), ".ridge-"+rand.Text()[:12]+".tmp")
-	f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
-	return err
 }
 
 // resolve returns the absolute path that writing to path would change, following links even to a file that is not there yet.
@@ -94,18 +89,58 @@ func resolve(path string) (string, error) {
 	return "", errors.New("too many levels of symbolic links")
 }
 
-func (f *File) Write(p []byte) (int, error) {
-	fresh, err := p, error(nil)
-	if f.target == "" {
-		fresh, err = f.replay.fresh(p)
+// temporary creates a file beside the target.
+func (f *File) temporary() (*os.File, error) {
+	permissions := fs.FileMode(0o666)
+	if f.old != nil {
+		permissions = f.old.Mode().Perm()
 	}
+	name := filepath.Join(filepath.Dir(f.target), ".ridge-"+rand.Text()[:12]+".tmp")
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	if err == nil && f.old != nil {
+		_ = file.Chmod(permissions) // undoes the umask, where the file system has permissions at all
+	}
+	return file, err
+}
+
+// with calls use on the open file, creating it if this is the first time.
+func (f *File) with(use func(*os.File) error) (err error) {
+	f.mutex.Lock()
+	if f.discarded {
+		err = fs.ErrClosed
+	} else if f.file == nil {
+		f.file, err = f.temporary()
+	}
+	file := f.file
+	f.mutex.Unlock()
 	if err == nil {
-		_, err = f.file.Write(fresh)
+		err = use(file)
 	}
-	if err != nil {
-		return 0, f.failed(err)
-	}
-	return len(p), nil
+	return f.failed(err)
+}
+
+func (f *File) Write(p []byte) (n int, err error) {
+	err = f.with(func(file *os.File) (err error) {
+		fresh := p
+		if f.target == "" {
+			if fresh, err = f.replay.fresh(p); err != nil {
+				return err
+			}
+		}
+		n, err = file.Write(fresh)
+		n += len(p) - len(fresh)
+		return err
+	})
+	return n, err
+}
+
+// WriteAt changes what was written already, which a pipe cannot do.
+func (f *File) WriteAt(p []byte, offset int64) (n int, err error) {
+	err = f.with(func(file *os.File) (err error) {
+		n, err = file.WriteAt(p, offset)
+		return err
+	})
+	return n, err
 }
 
 // Rewind starts the output again. If it is written directly, what follows must repeat what was written before.
@@ -114,45 +149,45 @@ func (f *File) Rewind() error {
 		f.replay.repeated = digest{}
 		return nil
 	}
-	if size, err := f.file.Seek(0, io.SeekCurrent); err != nil || size == 0 {
-		return f.failed(err)
-	}
-	if _, err := f.file.Seek(0, io.SeekStart); err != nil {
-		return f.failed(err)
-	}
-	return f.failed(f.file.Truncate(0))
+	return f.with(func(file *os.File) error {
+		if size, err := file.Seek(0, io.SeekCurrent); err != nil || size == 0 {
+			return err
+		}
+		if _, err := file.Seek(0, io.SeekStart); err != nil {
+			return err
+		}
+		return file.Truncate(0)
+	})
 }
 
 // Replaces reports whether two outputs would be put in one place.
 func (f *File) Replaces(other *File) bool { return f.target != "" && f.target == other.target }
 
-// WriteAt changes what was written already, which a pipe cannot do.
-func (f *File) WriteAt(p []byte, offset int64) (int, error) {
-	n, err := f.file.WriteAt(p, offset)
-	return n, f.failed(err)
-}
-
 // Commit puts the file in its place.
 func (f *File) Commit() error {
-	if f.replay.repeated != f.replay.sent {
-		return f.failed(errChanged)
-	}
-	if f.lent {
-		return nil
-	}
-	err := f.file.Close()
-	if err == nil && f.target != "" {
-		err = os.Rename(f.file.Name(), f.target)
-	}
-	return f.failed(err)
+	return f.with(func(file *os.File) error {
+		if f.replay.repeated != f.replay.sent {
+			return errChanged
+		}
+		if f.lent {
+			return nil
+		}
+		if err := file.Close(); err != nil || f.target == "" {
+			return err
+		}
+		return os.Rename(file.Name(), f.target)
+	})
 }
 
-// Discard removes what was written, unless it was committed. It may be called during a Write.
+// Discard removes what was written, unless it was committed. It may be called during a write.
 func (f *File) Discard() {
-	// There is nothing more to be done about a failure, and after Commit both fail harmlessly.
-	if !f.lent {
-		_ = f.file.Close()
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.discarded = true; f.file == nil || f.lent {
+		return
 	}
+	// There is nothing more to be done about a failure, and after Commit both fail harmlessly.
+	_ = f.file.Close()
 	if f.target != "" {
 		_ = os.Remove(f.file.Name())
 	}

@@ -40,12 +40,15 @@ func expect(t *testing.T, path, want string, entries int) {
 func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
 	check(t, os.WriteFile(path, []byte("old"), 0o600))
+	_, err := Create(path)
+	check(t, err)
+	expect(t, path, "old", 1)
 	begin(t, path, "abandoned").Discard()
 	expect(t, path, "old", 1)
 
 	f := begin(t, path, "first thoughts")
 	check(t, f.Rewind())
-	_, err := io.WriteString(f, "new")
+	_, err = io.WriteString(f, "new")
 	check(t, err)
 	expect(t, path, "old", 2)
 	check(t, f.Commit())
