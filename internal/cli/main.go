@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -69,7 +70,7 @@ func (s *session) report(err error) int {
 	case errors.Is(err, syscall.EPIPE):
 		return signalled + int(syscall.SIGPIPE)
 	}
-	s.tell(err.Error())
+	s.tell(strings.ReplaceAll(err.Error(), "\n", "; ")) // errors.Join gives each its own line
 	_, badSpec := errors.AsType[*ridge.SpecError](err)
 	_, badOption := errors.AsType[*data.OptionError](err)
 	if badSpec || badOption {
