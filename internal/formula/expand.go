@@ -58,7 +58,7 @@ type expansion struct {
 
 	products  [][]int32
 	ofProduct map[string]term
-	pairs     int // multiplied so far
+	work      int // the variables that have been multiplied
 }
 
 func newExpansion(catalog *Catalog, dot []int) *expansion {
@@ -76,17 +76,22 @@ func (e *expansion) variables(to []int32, t term) []int32 {
 	return append(to, e.products[t>>1]...)
 }
 
+// order counts the variables in some terms.
+func (e *expansion) order(terms ...term) int {
+	count := len(terms)
+	for _, t := range terms {
+		if t&1 == 1 {
+			count += len(e.products[t>>1]) - 1
+		}
+	}
+	return count
+}
+
 // sorted returns the terms of n, those of fewest variables first.
 func (e *expansion) sorted(n *node) ([]term, error) {
 	terms, err := e.expand(n, true)
 	if len(e.products) > 0 {
-		order := func(t term) int {
-			if t&1 == 0 {
-				return 1
-			}
-			return len(e.products[t>>1])
-		}
-		slices.SortStableFunc(terms, func(a, b term) int { return order(a) - order(b) })
+		slices.SortStableFunc(terms, func(a, b term) int { return e.order(a) - e.order(b) })
 	}
 	return terms, err
 }
@@ -202,14 +207,14 @@ func (e *expansion) power(base []term, exponent int) ([]term, error) {
 
 // cross adds every product of a left term and a right term.
 func (e *expansion) cross(list *termList, left, right []term) error {
-	// Most products arise several times, as a:b and b:a do.
-	e.pairs += len(left) * len(right)
+	// Products may be long, and most arise several times, as a:b and b:a do.
+	e.work += len(right)*e.order(left...) + len(left)*e.order(right...)
 	for _, l := range left {
 		for _, r := range right {
-			if e.pairs > 4*maxInteractions || len(e.products) > maxInteractions {
+			if e.work > 10*maxInteractions || len(e.products) > maxInteractions {
 				return &data.Error{
 					File:   e.catalog.schema.Name,
-					Cause:  fmt.Sprintf("the formula's interactions pass the limit of %d", maxInteractions),
+					Cause:  fmt.Sprintf("the formula's interactions are too many or too long: the limit is %d of low order", maxInteractions),
 					Remedy: "cross fewer columns, or use --kernel poly",
 				}
 			}

@@ -96,8 +96,10 @@ func TestPlainColumnsAreSavedAsRuns(t *testing.T) {
 }
 
 func TestTooManyInteractionsAreRefused(t *testing.T) {
-	if _, err := bind("~ .^2", wideSchema(20_000)); err == nil || !strings.Contains(err.Error(), "limit") {
-		t.Errorf("got %v", err)
+	for _, text := range []string{"~ .^2", "~ ./.", "~ . %in% ."} {
+		if _, err := bind(text, wideSchema(20_000)); err == nil || !strings.Contains(err.Error(), "limit") {
+			t.Errorf("%s gives %v", text, err)
+		}
 	}
 }
 

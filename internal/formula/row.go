@@ -10,7 +10,8 @@ import (
 	"github.com/ridge/ridge/internal/simd"
 )
 
-// A RowEncoder encodes one row at a time. It is safe for concurrent use, and does not allocate.
+// A RowEncoder encodes one row at a time. It is safe for concurrent use, and
+// does not allocate for a row whose levels are spelled as they were in training.
 type RowEncoder struct {
 	plan    *Plan
 	scratch sync.Pool

@@ -100,7 +100,10 @@ func (f *Frame) check(l *losses) error {
 		fault.Cause = "there are no rows of data"
 	case f.binder.spec.Missing == "" && l.lackingTerms > l.used:
 		fault.Cause = fmt.Sprintf("missing values would lose %d of the %d rows (%s)", l.rows-l.used-l.weightless, l.rows, f.missingByColumn(l))
-		fault.Remedy = "use --missing fill to keep those rows or --missing drop to lose them, or leave the columns out"
+		fault.Remedy = "add --missing fill to keep them, or leave those columns out"
+		if l.used > 0 {
+			fault.Remedy += ", or add --missing drop to fit the rest"
+		}
 	case l.weightless == l.rows:
 		fault.Column, fault.Cause = f.name(f.weightsAt), "every weight is 0, so there are no rows to fit"
 	case l.used == 0:
