@@ -105,7 +105,7 @@ func TestTallAndWideRoutesAgree(t *testing.T) {
 		"no intercept": {Formula: "y ~ . - 1", Select: spec.GCV},
 		"factors":      {PenaltyFactors: []spec.TermValue{{Glob: "x1?", Value: 3}, {Glob: "x2", Value: 0}}, Inference: spec.NoInference},
 		"one λ":        {Lambda: list(3), Inference: spec.NoInference, PenaltyFactors: []spec.TermValue{{Glob: "x2", Value: 0}}},
-		"bands":        {Bands: []spec.Band{{Name: "first", Glob: "x?"}}},
+		"bands":        {Bands: []spec.Band{{Name: "some", Glob: "x*2*"}}},
 		"df":           {DF: 7},
 	} {
 		tall := wide
