@@ -131,3 +131,18 @@ func TestLeaveOneOutRefitsARowOfLeverageOne(t *testing.T) {
 	}
 	near(t, "score", 1e-9, list(summary.Fits[0].Criteria[spec.LOO]), sum/weight)
 }
+
+func TestSinglePrecisionProductsLoseNoDigits(t *testing.T) {
+	for name, s := range map[string]sample{"ordinary": drawSample(7, 1500, 420), "collinear": drawCollinear(7, 1300, 400, 1e4)} {
+		for _, unit := range []float64{1, 1e30, 1e-60} {
+			for i := range s.y {
+				s.x[0][i] *= unit
+			}
+			given := weighted(spec.Spec{Lambda: list(1e-3)})
+			want := firstFit(t, s.source(), given)
+			given.Inference = spec.NoInference
+			got := firstFit(t, s.source(), given)
+			near(t, name, 1e-8, append(got.Estimates, got.RSS), append(want.Estimates, want.RSS)...)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/spec"
+	"github.com/ridge/ridge/internal/tune"
 )
 
 // eachShape runs a test on tall, square and wide samples.
@@ -202,6 +203,22 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := Model(t.Context(), drawSample(1, 10, 18).source(), weighted(given)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestManyTargetsGetEachTargetsOwnScores(t *testing.T) {
+	for _, s := range []sample{drawSample(1, 300, 40), drawSample(2, 40, 90)} {
+		others := drawSample(3, len(s.y), 20)
+		columns, left := []data.Vector{}, "y"
+		for k, column := range others.x {
+			columns, left = append(columns, data.Numbers(fmt.Sprint("z", k), column)), fmt.Sprint(left, " + z", k)
+		}
+		given := weighted(spec.Spec{Select: spec.LOO, Lambda: tune.Grid(0.01, 1e5)})
+		alone := firstFit(t, s.source(), given)
+		given.Formula = left + " ~ ."
+		for l, point := range firstFit(t, s.source(columns...), given).Curve {
+			near(t, "score", 1e-8, list(point.Score), alone.Curve[l].Score)
 		}
 	}
 }

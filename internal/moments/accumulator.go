@@ -17,10 +17,13 @@ const fewTargets = 32
 // An Accumulator gathers moments block by block. It sums products about an
 // origin near the mean, and centres them exactly when they are taken.
 type Accumulator struct {
-	team    team.Team
-	sums    Moments      // about sums.Origin; Shift holds Σw(x − origin)
-	joint   linalg.Dense // the products of [x y], of which sums.XX and sums.YX are views
-	roots   []float64
+	team  team.Team
+	sums  Moments      // about sums.Origin; Shift holds Σw(x − origin)
+	joint linalg.Dense // the products of [x y], of which sums.XX and sums.YX are views
+	roots []float64
+	// rough, if it is not empty, gathers the products in single precision, and squares their exact diagonal.
+	rough   linalg.Matrix[float32]
+	squares []float64
 	centred [2]linalg.Dense
 }
 
@@ -54,9 +57,12 @@ func (a *Accumulator) Add(x, y linalg.Dense, w []float64) {
 	if weight > 4*a.sums.Weight {
 		a.moveOrigin(x, y, w, weight)
 	}
-	if a.sums.Targets <= fewTargets {
+	switch {
+	case a.rough.Rows > 0:
+		a.addRoughly(x, y, w, roots)
+	case a.sums.Targets <= fewTargets:
 		linalg.CrossBeside(a.team, x, y, a.sums.Origin, nil, roots, a.joint, a.sums.Shift)
-	} else {
+	default:
 		a.addApart(x, y, roots)
 	}
 	a.sums.Rows += int64(x.Rows)
@@ -129,6 +135,7 @@ func blockMean(x linalg.Dense, w []float64, weight float64) []float64 {
 // centre turns the sums into moments proper.
 func (a *Accumulator) centre() {
 	s := &a.sums
+	a.takeRough()
 	if s.Targets <= fewTargets {
 		for k := range s.YY {
 			s.YY[k] += a.joint.At(s.Terms+k, s.Terms+k)

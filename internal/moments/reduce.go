@@ -26,6 +26,12 @@ func Of(t team.Team, d design.Data) (*Moments, error) {
 // ByGroup returns the moments of each group of rows, such as a fold, in one
 // pass. groupOf may be nil for one group.
 func ByGroup(t team.Team, d design.Data, groups int, groupOf func(o *design.Outcomes, i int) int) ([]*Moments, error) {
+	return reduce(t, d, groups, groupOf, NewAccumulator)
+}
+
+type accumulatorMaker func(t team.Team, terms, targets int) *Accumulator
+
+func reduce(t team.Team, d design.Data, groups int, groupOf func(*design.Outcomes, int) int, maker accumulatorMaker) ([]*Moments, error) {
 	shape := d.Shape()
 	if shape.Storage == design.SparseStorage {
 		return ofSparse(t, d, groups, groupOf)
@@ -35,16 +41,15 @@ func ByGroup(t team.Team, d design.Data, groups int, groupOf func(o *design.Outc
 		totals[g] = New(shape.Terms, shape.Targets)
 	}
 	if int64(groups)*Bytes(shape.Terms, shape.Targets) > sharedBytes {
-		return totals, reduceShared(t, d, totals, groupOf)
+		return totals, reduceShared(t, d, totals, newSorter(t, shape, groups, groupOf, maker))
 	}
 	return totals, pass.Run(t, d.Parts(t), func() pass.Reducer[*design.Block] {
-		s := newSorter(t.Solo(), shape, groups, groupOf)
+		s := newSorter(t.Solo(), shape, groups, groupOf, maker)
 		return pass.Reducer[*design.Block]{Add: s.add, Flush: func() error { s.flushTo(totals); return nil }}
 	})
 }
 
-func reduceShared(t team.Team, d design.Data, totals []*Moments, groupOf func(*design.Outcomes, int) int) error {
-	s := newSorter(t, d.Shape(), len(totals), groupOf)
+func reduceShared(t team.Team, d design.Data, totals []*Moments, s *sorter) error {
 	// Flushing now and then keeps the origin near the mean where the rows drift.
 	const flushRows = 1 << 16
 	rows := 0
@@ -76,10 +81,10 @@ type tray struct {
 
 const trayRows = 128
 
-func newSorter(t team.Team, shape design.Shape, groups int, groupOf func(*design.Outcomes, int) int) *sorter {
+func newSorter(t team.Team, shape design.Shape, groups int, groupOf func(*design.Outcomes, int) int, maker accumulatorMaker) *sorter {
 	s := &sorter{groupOf: groupOf, trays: make([]tray, groups)}
 	for g := range s.trays {
-		s.trays[g].Accumulator = NewAccumulator(t, shape.Terms, shape.Targets)
+		s.trays[g].Accumulator = maker(t, shape.Terms, shape.Targets)
 		if groupOf != nil {
 			s.trays[g].x, s.trays[g].y = linalg.New(trayRows, shape.Terms), linalg.New(trayRows, shape.Targets)
 		}

@@ -3,8 +3,10 @@ package quadratic
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/ridge/ridge/internal/linalg"
+	"github.com/ridge/ridge/internal/plan"
 	"github.com/ridge/ridge/internal/simd"
 	"github.com/ridge/ridge/internal/spec"
 	"github.com/ridge/ridge/internal/spectrum"
@@ -13,6 +15,24 @@ import (
 
 // Refinement converges from Cholesky's factor up to about this condition number.
 const refinableCondition = 1e12
+
+// byCholeskyAlone reports whether nothing that is asked for needs a spectrum.
+func byCholeskyAlone(p *plan.Problem) bool {
+	s := &p.Spec
+	return p.Selection() == "fixed" && s.Inference == spec.NoInference && !p.LeavesOut && (s.Solver == "" || s.Solver == spec.Cholesky)
+}
+
+// atOneLambda is the whole of a fit byCholeskyAlone. It returns nil where that would not be accurate.
+func (tr *training) atOneLambda() (*solved, error) {
+	lambda := tr.Spec.Lambda[0]
+	s, err := tr.cholesky(lambda * tr.unit)
+	if s == nil || err != nil {
+		return nil, err
+	}
+	s.chosen = slices.Repeat([]spectrum.Chosen{{Lambda: lambda, Score: math.NaN()}}, len(s.fits))
+	s.intercepts = tr.centre.Intercepts(s.fits, s.slopes)
+	return s, tr.refine(s)
+}
 
 // cholesky solves every target at one λ, which is the quickest route where no
 // spectrum is needed. It returns nil where that would not be accurate.
@@ -39,7 +59,7 @@ func (tr *training) choleskyOfMoments(s *solved, lambda float64) (bool, error) {
 		return false, err
 	}
 	accurate := factor.Condition <= tr.conditionLimit()
-	if !accurate && (tr.WantsDF() || tr.Moments != nil || factor.Condition > refinableCondition) {
+	if tr.rough && !(factor.Condition <= roughCondition) || !accurate && (tr.WantsDF() || tr.Moments != nil || factor.Condition > refinableCondition) {
 		return false, nil
 	}
 	theta := factor.Solve(t, products.YX)
@@ -49,7 +69,7 @@ func (tr *training) choleskyOfMoments(s *solved, lambda float64) (bool, error) {
 		return b.Push(solo, factor.Solve(solo, b.Pull(solo, linalg.RowVector(gradient)))).Data
 	}
 	residual, noise := math.NaN(), func(int) float64 { return math.NaN() }
-	if accurate && tr.worthDF(b.Size) {
+	if accurate && !tr.rough && tr.worthDF(b.Size) {
 		residual, noise = tr.leastSquaresResidual(), tr.noise(products)
 		root := factor.InverseRoot(t)
 		for i := b.Free; i < b.Size; i++ {

@@ -8,7 +8,6 @@ package quadratic
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/plan"
@@ -22,6 +21,9 @@ func Fit(p *plan.Problem) (*plan.Solution, error) {
 	severalLambdas := len(p.Penalty.Bands) > 1 && p.Spec.Select != "" && len(p.Spec.Lambda) != 1
 	if len(p.Targets) > 1 && (p.Spec.GlmnetScale || severalLambdas && !p.Spec.SharedLambda) {
 		return fitApart(p)
+	}
+	if solution, err := fitRoughly(p); solution != nil || err != nil {
+		return solution, err
 	}
 	p, repeats := withoutRepeats(p)
 	tr, folds, err := reduceWithFolds(p)
@@ -80,15 +82,9 @@ type solved struct {
 }
 
 func (tr *training) fit(folds *validator) (*solved, error) {
-	if s := tr.Spec; tr.Selection() == "fixed" && s.Inference == spec.NoInference && !tr.LeavesOut && (s.Solver == "" || s.Solver == spec.Cholesky) {
-		found, err := tr.cholesky(s.Lambda[0] * tr.unit)
-		if err != nil {
-			return nil, err
-		}
-		if found != nil {
-			found.chosen = slices.Repeat([]spectrum.Chosen{{Lambda: s.Lambda[0], Score: math.NaN()}}, len(found.fits))
-			found.intercepts = tr.centre.Intercepts(found.fits, found.slopes)
-			return found, tr.refine(found)
+	if byCholeskyAlone(tr.Problem) {
+		if s, err := tr.atOneLambda(); s != nil || err != nil {
+			return s, err
 		}
 	}
 	d, chosen, warnings, err := tr.choose(folds)

@@ -38,9 +38,10 @@ func (l *leaver) sums(given []float64) (linalg.Dense, error) {
 	}
 	sums := linalg.New(len(l.totals), len(lambdas))
 	var doubtful []int64
+	newProjector := l.primal.Projectors(lambdas)
 	reading, working := l.teams()
 	err := pass.Run(reading, l.Data.Parts(l.Team), func() pass.Reducer[*design.Block] {
-		projector, upTo := l.primal.NewProjector(lambdas), -1
+		projector, upTo := newProjector(), -1
 		var y linalg.Dense
 		var found []int64
 		return pass.Reducer[*design.Block]{
@@ -119,7 +120,7 @@ func (l *leaver) addRefit(index int64, lambdas []float64, sums linalg.Dense) err
 // eachRow calls visit, in the order of the rows, with each block's residuals
 // at λ times √w (targets × rows) and its 1 − h.
 func (d *decomposition) eachRow(lambda float64, visit func(o *design.Outcomes, residuals linalg.Dense, slack []float64)) error {
-	projector := d.primal.NewProjector([]float64{lambda})
+	projector := d.primal.Projectors([]float64{lambda})()
 	var y linalg.Dense
 	return pass.Each(d.Team, d.Data.Parts(d.Team), func(b *design.Block) error {
 		slack := projector.Load(d.Team, b.X, b.Response(&y), b.W)

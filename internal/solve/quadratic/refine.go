@@ -31,7 +31,7 @@ func (tr *training) refine(s *solved) error {
 	var active []*refinement
 	for i, fit := range s.fits {
 		wantsRSS := s.gauges[i].RSS < nearPerfect*tr.totals[fit.Target]
-		if wantsRSS || !tr.Features && (cheap || s.solver == spec.SVD || tr.mayLackDigits(s, i, deviations, reach)) {
+		if wantsRSS || tr.rough || !tr.Features && (cheap || s.solver == spec.SVD || tr.mayLackDigits(s, i, deviations, reach)) {
 			r := &refinement{fit: i, lastChange: math.Inf(1), coefficients: newPairs(len(tr.scales))}
 			copy(r.coefficients.hi, s.slopes.Row(i))
 			r.coefficients.hi[len(tr.scales)] = s.intercepts[i]
@@ -49,7 +49,7 @@ func (tr *training) refine(s *solved) error {
 		}
 		for k, r := range active {
 			tr.step(s, r, sums[k], deviations, passes)
-			if r.settled && r.lastChange*r.contraction > 1e-9 {
+			if r.failed {
 				return errNotRefined
 			}
 		}
@@ -95,7 +95,7 @@ type refinement struct {
 	fit                     int
 	coefficients            pairs
 	contraction, lastChange float64
-	settled                 bool
+	settled, failed         bool
 }
 
 // A residualSum holds Σw·r·x for each term, Σw·r, and the RSS.
@@ -165,8 +165,11 @@ func (tr *training) step(s *solved, r *refinement, sum residualSum, deviations [
 	simd.AxpyCompensated(-sum.hi[terms], -sum.lo[terms], tr.centre.Terms, sum.hi, sum.lo)
 	gradient := make([]float64, terms)
 	simd.Add(gradient, sum.hi, sum.lo)
-	simd.Axpy(-fit.Lambda, tr.Penalty.Gradient(tr.scales, c.hi[:terms]), gradient)
+	pull := tr.Penalty.Gradient(tr.scales, c.hi[:terms])
+	simd.Axpy(-fit.Lambda, pull, gradient)
 	step := s.correct(fit.Lambda, gradient)
+	// The step lowers the objective by stepᵀ·gradient, and raises the penalty.
+	sum.rss -= simd.Dot(step, gradient) + fit.Lambda*(2*simd.Dot(step, pull)+simd.Dot(step, tr.Penalty.Gradient(tr.scales, step)))
 	step = append(step, sum.hi[terms]*tr.centre.Variance-simd.Dot(tr.centre.Terms, step))
 
 	var worst, change float64 // relative to each coefficient, and in the target's units
@@ -184,9 +187,11 @@ func (tr *training) step(s *solved, r *refinement, sum residualSum, deviations [
 	}
 	stalled := passes > 2 && !(change < r.lastChange/2) || passes == 50
 	r.settled = worst*r.contraction <= 1e-14 && (passes > 0 || r.contraction < 1) || passes > 0 && change <= 1e-20 || stalled
-	if r.lastChange = change; !simd.AllFinite(c.hi) {
-		r.lastChange, r.settled = math.Inf(1), true
+	if tr.rough && r.contraction < 1 {
+		// The first step undoes the rough factor's own error, and each later one shrinks by as much again.
+		r.settled = stalled || 10*change*change/min(r.lastChange, 1) <= 1e-10
 	}
+	r.lastChange, r.failed = change, stalled && change > 1e-9 || !simd.AllFinite(c.hi)
 	copy(s.slopes.Row(r.fit), c.hi)
-	s.intercepts[r.fit], s.gauges[r.fit].RSS = c.hi[terms], sum.rss
+	s.intercepts[r.fit], s.gauges[r.fit].RSS = c.hi[terms], max(sum.rss, 0)
 }

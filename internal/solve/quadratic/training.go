@@ -32,6 +32,7 @@ type training struct {
 
 	moments *moments.Moments // or else
 	held    *design.Held
+	rough   bool // the moments' cross products have single precision
 }
 
 // byRows reports whether a problem is best reduced to its rows' Gram matrix.
@@ -50,9 +51,13 @@ func reduce(p *plan.Problem) (*training, error) {
 	return reduceToMoments(p)
 }
 
-func reduceToMoments(p *plan.Problem) (*training, error) {
+func needMoments(p *plan.Problem) error {
 	order := len(p.Terms)
-	if err := p.Need(5*moments.Bytes(order, len(p.Targets)), fmt.Sprintf("decomposing %d × %d", order, order), "use fewer terms"); err != nil {
+	return p.Need(5*moments.Bytes(order, len(p.Targets)), fmt.Sprintf("decomposing %d × %d", order, order), "use fewer terms")
+}
+
+func reduceToMoments(p *plan.Problem) (*training, error) {
+	if err := needMoments(p); err != nil {
 		return nil, err
 	}
 	m, err := p.TotalMoments()
