@@ -14,6 +14,29 @@ import (
 // usageColumn is where the description of a command or flag begins.
 const usageColumn = 27
 
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "help [COMMAND]",
+		Short: "Describe a command",
+		Args: func(cmd *cobra.Command, args []string) error {
+			_, unknown, _ := cmd.Root().Find(args) // what it cannot find, it returns
+			return unknownCommand(cmd.Root(), unknown)
+		},
+		ValidArgsFunction: func(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+			for _, sub := range cmd.Root().Commands() {
+				if sub.IsAvailableCommand() {
+					names = append(names, sub.Name())
+				}
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			described, _, _ := cmd.Root().Find(args)
+			return described.Help()
+		},
+	}
+}
+
 // writeHelp describes a command, with its flags under their topics.
 func writeHelp(out io.Writer, cmd *cobra.Command) error {
 	var b strings.Builder

@@ -119,6 +119,7 @@ func (s *session) rootCommand() *cobra.Command {
 	root.SetErr(s.stderr)
 	root.SetVersionTemplate("ridge {{.Version}}\n")
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { s.helpErr = writeHelp(s.stdout, cmd) })
+	root.SetHelpCommand(helpCommand())
 	root.SetFlagErrorFunc(flagError)
 	return root
 }

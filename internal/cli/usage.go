@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -34,6 +35,9 @@ func expectedArguments(cmd *cobra.Command, args []string) error {
 	case len(args) > len(names):
 		return fmt.Errorf("too many arguments for \"ridge %s\"", cmd.Use)
 	}
+	if i := slices.Index(args, ""); i >= 0 && !strings.HasPrefix(names[i], "[") {
+		return fmt.Errorf("%s is empty", names[i])
+	}
 	return nil
 }
 
@@ -47,6 +51,9 @@ func flagError(cmd *cobra.Command, err error) error {
 		return err
 	}
 	name := unknown.GetSpecifiedName()
+	if !cmd.HasParent() {
+		return fmt.Errorf("--%s must come after a command", name)
+	}
 	for _, other := range cmd.Root().Commands() {
 		if other.Flags().Lookup(name) != nil {
 			return fmt.Errorf("--%s does not apply to %s", name, cmd.Name())

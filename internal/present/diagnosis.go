@@ -2,6 +2,7 @@ package present
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 
 	"github.com/ridge/ridge/internal/result"
@@ -52,10 +53,7 @@ func (p *page) leastSquares(d *result.Diagnosis) {
 		return
 	}
 	p.line("Least squares for %s on %s", d.Target, count(d.Rows, "row"))
-	var quality figures
-	quality.add("R²", d.R2)
-	quality.add("residual standard deviation", d.Sigma)
-	p.line("%s", capitalised(quality.String()))
+	p.list("", quality(&result.Fit{DF: math.NaN(), R2: d.R2, Sigma: d.Sigma, Deviance: math.NaN()}))
 
 	terms := make([]string, len(d.OLS))
 	for j, term := range d.OLS {

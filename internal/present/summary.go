@@ -58,39 +58,59 @@ func size(summary *result.Summary, s spec.Spec) string {
 
 // tuning says how λ and any other settings were chosen, and how well the result fits.
 func (p *page) tuning(fit *result.Fit, s spec.Spec) {
-	if choice := Choice(fit, s); choice != "" {
-		p.wrap("", choice)
-	}
-	var bands, settings, quality figures
+	var bands, settings figures
 	for _, band := range fit.Bands {
 		bands.add(band.Name, band.Value)
-	}
-	if len(bands) > 0 {
-		p.wrap("λ by group: ", bands.String())
 	}
 	if fit.L1Ratio > 0 && fit.L1Ratio < 1 || len(s.L1Ratio) > 1 {
 		settings.add("L1 ratio", fit.L1Ratio)
 	}
 	for _, setting := range fit.Settings {
-		settings.add(strings.ReplaceAll(setting.Name, "_", " "), setting.Value)
+		settings.add(strings.NewReplacer("_", " ", "lambda", "λ").Replace(setting.Name), setting.Value)
 	}
-	quality.add("effective degrees of freedom", fit.DF)
+	switch how := howChosen(fit, s); {
+	case s.Estimator != "":
+		if fit.Select != "fixed" && how != "" && len(settings) > 0 {
+			settings[0] += " " + how
+		}
+	case math.IsNaN(fit.Lambda): // every term is in a group
+		p.wrap("", "Each group's λ is "+how)
+	default:
+		p.wrap("", Choice(fit, s))
+	}
+	p.list("λ by group: ", bands)
+	p.list("", settings)
+	p.list("", quality(fit))
+}
+
+func quality(fit *result.Fit) (all figures) {
+	all.add("effective degrees of freedom", fit.DF)
 	if math.IsNaN(fit.Deviance) {
-		quality.add("R²", fit.R2)
-		quality.add("residual standard deviation", fit.Sigma)
+		all.add("R²", fit.R2)
+		all.add("residual standard deviation", fit.Sigma)
 	}
-	quality.add("deviance", fit.Deviance)
+	all.add("deviance", fit.Deviance)
 	if loo, ok := fit.Criteria[spec.LOO]; ok {
-		quality.add("leave-one-out error", loo)
+		all.add("leave-one-out error", loo)
 	}
 	if cv, ok := fit.Criteria[spec.CV]; ok {
-		quality.add("held-out error", cv)
+		all.add("held-out error", cv)
 	}
-	for _, line := range []figures{settings, quality} {
-		if len(line) > 0 {
-			p.wrap("", capitalised(line.String()))
+	return all
+}
+
+// withoutSplines returns the positions and names of the terms that are not a
+// spline's basis, whose coefficients say nothing one at a time.
+func withoutSplines(terms []string, fit *result.Fit) (kept []int, names []string) {
+	for j, term := range terms {
+		inBasis := func(band result.Setting) bool {
+			return strings.HasPrefix(band.Name, "s(") && strings.HasPrefix(term, band.Name)
+		}
+		if !slices.ContainsFunc(fit.Bands, inBasis) {
+			kept, names = append(kept, j), append(names, term)
 		}
 	}
+	return kept, names
 }
 
 func (p *page) coefficients(summary *result.Summary, k int, s spec.Spec) {
@@ -98,20 +118,25 @@ func (p *page) coefficients(summary *result.Summary, k int, s spec.Spec) {
 		return
 	}
 	fit := &summary.Fits[k]
-	standardized := func(j int) float64 { return summary.Coefficient(k, j).Standardized }
-	listed := shown(summary.Terms, standardized)
+	plain, terms := withoutSplines(summary.Terms, fit)
+	coefficient := func(i int) result.Coefficient { return summary.Coefficient(k, plain[i]) }
+	standardized := func(i int) float64 { return coefficient(i).Standardized }
+	listed := shown(terms, standardized)
 	columns := []column{
-		termColumn(summary.Terms, listed),
-		numbers("Estimate", listed, func(j int) float64 { return fit.Estimates[j] }),
-		numbers("Std. error", listed, func(j int) float64 { return summary.Coefficient(k, j).StdError }),
-		numbers("Posterior SD", listed, func(j int) float64 { return summary.Coefficient(k, j).PosteriorSD }),
+		termColumn(terms, listed),
+		numbers("Estimate", listed, func(i int) float64 { return coefficient(i).Estimate }),
+		numbers("Std. error", listed, func(i int) float64 { return coefficient(i).StdError }),
+		numbers("Posterior SD", listed, func(i int) float64 { return coefficient(i).PosteriorSD }),
 	}
 	if !s.NoStandardize {
 		columns = append(columns, numbers("Standardized", listed, standardized))
 	}
 	p.gap()
 	p.table(columns...)
-	p.noteCut(summary.Terms, listed, measure(s), "--coefficients FILE")
+	p.noteCut(terms, listed, measure(s), "--coefficients FILE")
+	if basis := len(summary.Terms) - len(terms); basis > 0 {
+		p.line("Splines add %s; --coefficients FILE gives them.", count(basis, "basis term"))
+	}
 	if fit.Class != "" {
 		p.line("Positive estimates favour %s = %s.", fit.Target, fit.Class)
 	}

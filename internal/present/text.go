@@ -4,6 +4,7 @@ package present
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -45,9 +46,26 @@ func (p *page) gap() {
 }
 
 // wrap writes a paragraph that starts with lead, and indents its later lines as far.
-func (p *page) wrap(lead, text string) {
+func (p *page) wrap(lead, text string) { p.wrapWords(lead, strings.Fields(text)) }
+
+// list is wrap for figures, which it never splits.
+func (p *page) list(lead string, items figures) {
+	if len(items) == 0 {
+		return
+	}
+	words := slices.Clone(items)
+	for i := range len(words) - 1 {
+		words[i] += ","
+	}
+	if lead == "" {
+		words[0] = capitalised(words[0])
+	}
+	p.wrapWords(lead, words)
+}
+
+func (p *page) wrapWords(lead string, words []string) {
 	line, indent := lead, strings.Repeat(" ", width(lead))
-	for i, word := range strings.Fields(text) {
+	for i, word := range words {
 		switch {
 		case i == 0:
 			line += word

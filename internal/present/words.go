@@ -2,7 +2,6 @@ package present
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -43,19 +42,13 @@ func Method(summary *result.Summary, s spec.Spec) string {
 	return capitalised(name)
 }
 
-// Choice says what λ is and how it was chosen. It is empty where nothing was chosen.
+// Choice says what a fit's λ is and how it was chosen.
 func Choice(fit *result.Fit, s spec.Spec) string {
-	how := howChosen(fit, s)
-	switch {
-	case math.IsNaN(fit.Lambda) || s.Estimator != "":
-		if fit.Select == "fixed" {
-			return ""
-		}
-		return capitalised(how)
-	case s.GlmnetScale:
-		return fmt.Sprintf("λ = %s on glmnet's scale, %s", brief(fit.Lambda), how)
+	scale := ""
+	if s.GlmnetScale {
+		scale = " on glmnet's scale"
 	}
-	return fmt.Sprintf("λ = %s, %s", brief(fit.Lambda), how)
+	return fmt.Sprintf("λ = %s%s, %s", brief(fit.Lambda), scale, howChosen(fit, s))
 }
 
 func howChosen(fit *result.Fit, s spec.Spec) string {
