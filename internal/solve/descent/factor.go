@@ -21,8 +21,9 @@ type Factor struct {
 	shifting bool
 }
 
-// A term is dependent if the terms before it leave less than this share of its sum of squares.
-const dependentShare = 1e-12
+// A term is dependent if the terms before it leave less than the first share of
+// its sum of squares. Up to the second, what they leave may still be only rounding.
+const dependentShare, doubtfulShare = 1e-13, 1e-6
 
 func (f *Factor) clear(shifting bool) {
 	f.order, f.diagonal, f.shifting = 0, f.diagonal[:0], shifting
@@ -91,7 +92,7 @@ func (f *Factor) extend(t team.Team, count int) int {
 		corner = corner.View(0, 0, count, count)
 		corner.CopyFrom(schur.View(0, 0, count, count))
 	}
-	for f.order < old+count && f.share(f.order) > dependentShare {
+	for f.order < old+count && f.independent(f.order) {
 		f.order++
 	}
 	return f.order - old
@@ -100,7 +101,7 @@ func (f *Factor) extend(t team.Team, count int) int {
 func (f *Factor) extendByOne() bool {
 	i, row := f.order, f.l.Row(f.order)
 	f.forward(row[:i])
-	if row[i] = math.Sqrt(row[i] - simd.SumSquares(row[:i])); !(f.share(i) > dependentShare) {
+	if row[i] = math.Sqrt(row[i] - simd.SumSquares(row[:i])); !f.independent(i) {
 		return false
 	}
 	f.order++
@@ -110,6 +111,18 @@ func (f *Factor) extendByOne() bool {
 // share returns the part of term i's sum of squares that the terms before it leave.
 func (f *Factor) share(i int) float64 { return f.l.At(i, i) * f.l.At(i, i) / f.diagonal[i] }
 
+// independent judges row i. Its pivot is the squared length of the term less
+// its regression on those before, so the rounding grows with that regression's coefficients.
+func (f *Factor) independent(i int) bool {
+	if share := f.share(i); !(share > dependentShare) || share > doubtfulShare {
+		return share > doubtfulShare
+	}
+	coefficients := slices.Clone(f.l.Row(i)[:i])
+	f.backward(coefficients)
+	simd.MulElem(coefficients, coefficients, coefficients)
+	return f.l.At(i, i)*f.l.At(i, i) > 4*rounding*simd.Dot(coefficients, f.diagonal)
+}
+
 // reshift factorises again with other shifts, and reports whether it could.
 func (f *Factor) reshift(t team.Team, shifts []float64) bool {
 	if !f.shifting {
@@ -118,10 +131,9 @@ func (f *Factor) reshift(t team.Team, shifts []float64) bool {
 	for i, shift := range shifts {
 		f.load(i, f.products.Row(i)[:i+1], shift)
 	}
-	if linalg.Cholesky(t, f.lower()) != nil {
-		return false
-	}
-	return f.leastShare() > dependentShare
+	count := f.order
+	f.order = 0
+	return f.extend(t, count) == count
 }
 
 func (f *Factor) leastShare() float64 {
@@ -169,15 +181,20 @@ func (f *Factor) forward(x []float64) {
 	}
 }
 
-// Solve returns (L·Lᵀ)⁻¹b.
-func (f *Factor) Solve(b []float64) []float64 {
-	x := slices.Clone(b)
-	f.forward(x)
+// backward replaces x by L⁻ᵀx.
+func (f *Factor) backward(x []float64) {
 	for i := len(x) - 1; i >= 0; i-- {
 		row := f.l.Row(i)
 		x[i] /= row[i]
 		simd.Axpy(-x[i], row[:i], x)
 	}
+}
+
+// Solve returns (L·Lᵀ)⁻¹b.
+func (f *Factor) Solve(b []float64) []float64 {
+	x := slices.Clone(b)
+	f.forward(x)
+	f.backward(x)
 	return x
 }
 

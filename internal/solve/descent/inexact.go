@@ -73,11 +73,16 @@ func (p *probe) multiply(v, out []float64) {
 // project moves free terms along a direction, holding each at the edge of its
 // face, by the longest of a few lengths that lowers the objective. It reports whether there was one.
 func (s *Solver) project(free []int, pulls, direction []float64) bool {
-	start := make([]term, len(free))
+	const attempts = 4
+	start, span := make([]term, len(free)), 0.0
 	for i, k := range free {
 		start[i] = s.terms[k]
+		span += math.Abs(direction[i]) * start[i].norm
 	}
-	for length := 1.0; length > 1e-2; length /= 3 {
+	// Where the terms are dependent the step may be vast, and taking it back would leave its rounding behind.
+	length := min(4*s.reach()/span, 1) * 3
+	for range attempts {
+		length /= 3
 		for i, k := range free {
 			low, high := start[i].face()
 			s.set(k, min(max(start[i].beta+length*direction[i], low), high))

@@ -1,6 +1,7 @@
 package descent
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -99,7 +100,7 @@ func (s *Solver) step() {
 		return
 	}
 	for s.team.Err() == nil {
-		length, blocker, edge := s.reach(s.members, travelled, direction, 1)
+		length, blocker, edge := s.obstacle(s.members, travelled, direction, 1)
 		simd.Axpy(length, direction, travelled)
 		if blocker < 0 {
 			break
@@ -130,9 +131,9 @@ func (s *Solver) advance(free []int, length float64, direction []float64) {
 	}
 }
 
-// reach returns how far, up to a limit, free terms that have travelled some way
+// obstacle returns how far, up to a limit, free terms that have travelled some way
 // can go in a direction; which of them then meets an edge of its face, or -1; and that edge.
-func (s *Solver) reach(free []int, travelled, direction []float64, limit float64) (length float64, blocker int, edge float64) {
+func (s *Solver) obstacle(free []int, travelled, direction []float64, limit float64) (length float64, blocker int, edge float64) {
 	length, blocker = limit, -1
 	for i, k := range free {
 		t := &s.terms[k]
@@ -206,17 +207,15 @@ func (s *Solver) shifts(free []int) []float64 {
 
 // enter adds free terms to the factor, as many at a time as are independent.
 func (s *Solver) enter(entering []int) {
-	for len(entering) > 0 && s.team.Err() == nil {
-		// Past the rank of H nearly every term is dependent, so large blocks would be wasted.
-		block := entering[:min(len(entering), 256)]
-		if s.dependent > 0 {
-			block = block[:1]
-		}
+	const largestBlock = 256
+	for width := largestBlock; len(entering) > 0 && s.team.Err() == nil; {
+		block := entering[:min(len(entering), width)]
 		cross := s.cross(block, slices.Concat(s.members, block))
 		taken := s.factor.Append(s.team, cross, s.shifts(block))
 		for _, k := range block[:taken] {
 			s.members, s.terms[k].factored = append(s.members, k), true
 		}
+		width = min(2*taken+1, largestBlock) // past the rank of H, large blocks would be wasted
 		if entering = entering[taken:]; taken < len(block) && !s.exchange(entering[0], cross.Row(taken)[:len(s.members)]) {
 			entering = entering[1:]
 		}
@@ -230,10 +229,14 @@ func (s *Solver) enter(entering []int) {
 func (s *Solver) exchange(k int, products []float64) bool {
 	t, free := &s.terms[k], append(slices.Clone(s.members), k)
 	direction := append(s.factor.Solve(products), -1)
-	curvature := max(t.curvature+t.l2-simd.Dot(products, direction), 0)
+	var span float64
+	for i, k := range free {
+		span = math.Hypot(span, direction[i]*s.terms[k].norm)
+	}
+	curvature := max(t.curvature+t.l2-simd.Dot(products, direction), rounding*span*span)
 	slope, limit := simd.Dot(s.pulls(free), direction), math.Inf(1)
 	switch {
-	case math.Abs(slope) > s.slack*t.norm:
+	case math.Abs(slope) > max(s.slack*t.norm, 4*rounding*s.reach()*span):
 		simd.Scale(math.Copysign(1, slope), direction)
 		limit = math.Abs(slope) / curvature
 	case t.l1 > 0: // any share of the work is optimal, so give it all to the members
@@ -241,7 +244,7 @@ func (s *Solver) exchange(k int, products []float64) bool {
 	default:
 		limit = 0
 	}
-	length, blocker, edge := s.reach(free, make([]float64, len(free)), direction, limit)
+	length, blocker, edge := s.obstacle(free, make([]float64, len(free)), direction, limit)
 	if blocker < 0 {
 		if s.dependent++; length < math.Inf(1) {
 			s.advance(free, length, direction)
@@ -264,10 +267,10 @@ func (s *Solver) cross(rows, columns []int) linalg.Dense {
 		loss.cross(rows, columns, out)
 		return out
 	}
-	before := s.gradients(columns)
+	before, reach := s.gradients(columns), cmp.Or(s.reach(), 1)
 	for a, k := range rows {
-		// A step as long as the target keeps all the digits of the change in the gradients.
-		delta := (s.size + s.noise() + math.SmallestNonzeroFloat64) / s.terms[k].norm
+		// A step as long as the fit keeps all the digits of the change in the gradients.
+		delta := reach / s.terms[k].norm
 		s.loss.Move(k, delta)
 		for b, other := range columns {
 			out.Set(a, b, (before[b]-s.loss.Gradient(other))/delta)

@@ -212,30 +212,34 @@ func (s *Solver) refresh() {
 func (s *Solver) descend(slack float64, mostSweeps int) bool {
 	// After a sweep of every term, this many of the free terms alone may follow.
 	const freeSweeps = 4
-	s.slack = max(slack, s.noise())
+	s.slack = max(slack, rounding*s.reach())
 	s.predict()
-	for sweeps := 0; sweeps < mostSweeps && s.team.Err() == nil; sweeps++ {
+	for round, sweeps := 0, 0; sweeps < mostSweeps && s.team.Err() == nil; round, sweeps = round+1, sweeps+1 {
+		// Dependent terms magnify rounding, so a descent that drags on allows for more of it.
+		noise := math.Ldexp(rounding*s.reach(), min(round/8, 10))
+		if s.slack = max(slack, noise); !(s.slack < math.Inf(1)) {
+			return false
+		}
 		if !s.sweep(false) {
 			return true
 		}
 		for turn := 0; !s.accelerate(turn == freeSweeps) && s.sweep(true); turn++ {
 			sweeps++
 		}
-		if s.slack = max(slack, s.noise()); !(s.slack < math.Inf(1)) {
-			return false
-		}
 	}
 	return false
 }
 
-// noise returns the violation that rounding alone may cause.
-func (s *Solver) noise() float64 {
-	const rounding = 8 * 0x1p-52
+// rounding is the relative error of a sum of products.
+const rounding = 8 * 0x1p-52
+
+// reach returns ‖y‖ + Σ‖xⱼβⱼ‖, the size of the numbers from which a gradient is summed.
+func (s *Solver) reach() float64 {
 	reach := s.size
 	for k := range s.terms {
 		reach += math.Abs(s.terms[k].beta) * s.terms[k].norm
 	}
-	return rounding * reach
+	return reach
 }
 
 // sweep minimises along each term that violates its condition, and reports whether there was one.
