@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/ridge/ridge/internal/plan"
+	"github.com/ridge/ridge/internal/solve/classifier"
+	"github.com/ridge/ridge/internal/solve/glm"
 	"github.com/ridge/ridge/internal/solve/iterative"
 	"github.com/ridge/ridge/internal/solve/lasso"
 	"github.com/ridge/ridge/internal/solve/quadratic"
@@ -19,6 +21,10 @@ func solve(p *plan.Problem) (*plan.Solution, error) {
 	switch p.Route {
 	case plan.Quadratic:
 		return quadratic.Fit(p)
+	case plan.GLM:
+		return glm.Fit(p)
+	case plan.Classifier:
+		return classifier.Fit(p, solve)
 	case plan.Iterative:
 		return iterative.Fit(p)
 	case plan.Lasso:
@@ -39,6 +45,10 @@ func trace(p *plan.Problem) (*plan.Trace, error) {
 	switch p.Route {
 	case plan.Quadratic:
 		return quadratic.Paths(p)
+	case plan.GLM:
+		return glm.Paths(p)
+	case plan.Classifier:
+		return classifier.Paths(p, trace)
 	case plan.Iterative:
 		return iterative.Paths(p)
 	case plan.Lasso:

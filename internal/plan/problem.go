@@ -125,6 +125,9 @@ func (p *Problem) Selection() string {
 // DefaultRule reports whether the user left the rule for λ to the planner.
 func (p *Problem) DefaultRule() bool { return p.defaultRule }
 
+// DefaultInference reports whether standard errors are wanted only because the user left that to the planner.
+func (p *Problem) DefaultInference() bool { return p.defaultInference }
+
 // NewFit returns a fit of a target in which every number is still undefined.
 func (p *Problem) NewFit(target int) result.Fit {
 	nan := math.NaN()

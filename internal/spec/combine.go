@@ -135,6 +135,7 @@ func (s *Spec) checkPairs(splines bool) error {
 		{[]option{matrix}, []option{factors, bands}, "the matrix is the whole penalty"},
 		{[]option{glmnet}, []option{matrix, bands, kernel, classifier}, "glmnet has no such fit"},
 		{[]option{glm}, []option{selects(LOO, GCV, Cp, HKB, LW)}, "that rule is for least squares; use cv, aic or bic"},
+		{[]option{glm}, []option{solves(Eigen, SVD, GD)}, "its weights change at every step, which is solved by cholesky, cg or cd"},
 		{[]option{kernel}, []option{factors, matrix, bands}, "a kernel has no coefficient for each term"},
 		{[]option{exact}, []option{glm}, "it fits only least squares; add --approx nystrom, or use --family classifier"},
 		{[]option{exact}, []option{solves(SVD, CG, CD, GD)}, "it is solved by cholesky or eigen"},

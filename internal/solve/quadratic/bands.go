@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/optimize"
 
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/moments"
@@ -66,67 +63,18 @@ func (tr *training) chooseBands(folds *validator) ([]float64, error) {
 	var lambdas []float64
 	var best float64
 	if list := tune.Sorted(tr.Spec.Lambda); len(list) > 0 {
-		lambdas, best = searchList(list, len(tr.Penalty.Bands), score)
+		lambdas, best = tune.SearchList(list, len(tr.Penalty.Bands), score)
 	} else {
 		start, err := tr.bandsByREML()
 		if err != nil || tr.Spec.Select == spec.REML && len(tr.totals) == 1 {
 			return start, err
 		}
-		lambdas, best = searchAround(start, score)
+		lambdas, best = tune.SearchAround(start, score)
 	}
 	if math.IsInf(best, 1) {
 		return nil, cmp.Or(failure, tune.ErrUndefined)
 	}
 	return lambdas, tr.Team.Err()
-}
-
-// searchList starts from the best common value, and moves one band at a time until none gains.
-func searchList(list []float64, bands int, score func([]float64) float64) (lambdas []float64, best float64) {
-	best = math.Inf(1)
-	try := func(trial []float64) bool {
-		value := score(trial)
-		if !(value < best) {
-			return false
-		}
-		lambdas, best = trial, value
-		return true
-	}
-	for _, lambda := range list {
-		try(slices.Repeat([]float64{lambda}, bands))
-	}
-	for moved := lambdas != nil; moved; {
-		moved = false
-		for b := range bands {
-			for _, lambda := range list {
-				trial := slices.Clone(lambdas)
-				trial[b] = lambda
-				moved = try(trial) || moved
-			}
-		}
-	}
-	return lambdas, best
-}
-
-// searchAround minimises a score over log λ by Nelder and Mead's method.
-func searchAround(start []float64, score func([]float64) float64) (lambdas []float64, best float64) {
-	moved := func(steps []float64) []float64 {
-		trial := make([]float64, len(start))
-		for b, step := range steps {
-			trial[b] = start[b] * math.Exp(min(max(step, -15), 15))
-		}
-		return trial
-	}
-	if best = score(start); !(math.Abs(best) < math.Inf(1)) {
-		return start, best
-	}
-	found, err := optimize.Minimize(
-		optimize.Problem{Func: func(steps []float64) float64 { return score(moved(steps)) }}, make([]float64, len(start)),
-		&optimize.Settings{Converger: &optimize.FunctionConverge{Relative: 1e-10, Iterations: 10 * len(start)}},
-		&optimize.NelderMead{SimplexSize: 1})
-	if err != nil {
-		return start, best
-	}
-	return moved(found.X), found.F
 }
 
 func (tr *training) bandsByREML() ([]float64, error) {
