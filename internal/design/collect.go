@@ -22,6 +22,18 @@ func Collect(t team.Team, d Data) (*Held, error) {
 	return &Held{Dense(c.x.finish(t)), c.outcomes}, t.Err()
 }
 
+// WithoutTerms returns all the rows in memory with their outcomes alone. It never holds dense terms that are not yet there.
+func WithoutTerms(t team.Team, d Data) (*Held, error) {
+	if shape := d.Shape(); shape.Storage == DenseStorage && (shape.Bytes > 0 || shape.Rows == 0) {
+		d = MapTerms(d, 0, func() func(_, _ linalg.Dense) { return func(_, _ linalg.Dense) {} })
+	}
+	held, err := d.Hold(t)
+	if err != nil {
+		return nil, err
+	}
+	return &Held{Dense(linalg.Dense{Rows: held.Y.Rows}), held.Outcomes}, nil
+}
+
 type collector struct {
 	x, y     gatherer
 	outcomes Outcomes // but for Y

@@ -9,7 +9,7 @@ import (
 // Balanced returns d with the weights of each class multiplied so that the
 // classes weigh the same and the total is unchanged.
 func Balanced(t team.Team, d design.Data, classes int) (design.Data, error) {
-	labels, err := design.ReadOutcomes(t, d)
+	labels, err := design.WithoutTerms(t, d)
 	if err != nil {
 		return nil, err
 	}

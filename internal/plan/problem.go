@@ -143,9 +143,10 @@ type Solution struct {
 	Posterior     *model.Posterior // nil without inference
 	Calibration   []float64        // the classifier's
 	Warnings      []string
-	// LeaveOneOut returns each row's prediction (rows × targets) by the fit
-	// without it. It is nil where the solver cannot give that.
-	LeaveOneOut func() (linalg.Dense, error)
+	// LeaveOneOut returns each row's prediction (rows × targets) by the fit without it,
+	// and the Index of those rows, of which repeated ones may be left out.
+	// It is nil where the solver cannot give that.
+	LeaveOneOut func() (predictions linalg.Dense, index []int64, err error)
 }
 
 // A Trace is what a solver returns for a path.

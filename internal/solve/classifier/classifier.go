@@ -42,7 +42,7 @@ func Fit(p *plan.Problem, solve Solver) (*plan.Solution, error) {
 	for k := range solution.Fits {
 		solution.Fits[k].Class = r.class(k)
 	}
-	solution.Calibration = calibrate(p.Team, scores, r.labels, len(p.Classes))
+	solution.Calibration = calibrate(p.Team, scores, &r.labels.Outcomes, len(p.Classes))
 	return solution, p.Team.Err()
 }
 
@@ -66,7 +66,7 @@ func Paths(p *plan.Problem, trace func(*plan.Problem) (*plan.Trace, error)) (*pl
 type restatement struct {
 	*plan.Problem
 	classes []string
-	labels  *design.Outcomes // each row's class, and its weight with that of the class
+	labels  *design.Held // without terms: each row's class, and its weight with that of the class
 }
 
 func restate(original *plan.Problem) (_ *restatement, err error) {
@@ -77,7 +77,7 @@ func restate(original *plan.Problem) (_ *restatement, err error) {
 			return nil, err
 		}
 	}
-	if r.labels, err = design.ReadOutcomes(p.Team, p.Data); err != nil {
+	if r.labels, err = design.WithoutTerms(p.Team, p.Data); err != nil {
 		return nil, err
 	}
 	if r.labels.Offset != nil {
@@ -109,8 +109,7 @@ func (r *restatement) class(fit int) string { return r.classes[len(r.classes)-le
 
 // folds divides the rows by their classes, which the restated problem no longer knows.
 func (r *restatement) folds(s spec.Folds, classes []string) (*tune.Folds, error) {
-	labels := &design.Held{X: design.Dense(linalg.Dense{Rows: r.labels.Y.Rows}), Outcomes: *r.labels}
-	return tune.NewFolds(r.Team, labels, s, r.Spec.Seed, classes)
+	return tune.NewFolds(r.Team, r.labels, s, r.Spec.Seed, classes)
 }
 
 // stratify checks that every fold trains on every class, and turns random folds into a column of stratified ones.

@@ -12,10 +12,19 @@ import (
 
 // unseenScores returns each row's scores (fits × rows) from a fit that has not
 // seen it: by leaving it out alone where the solver can, and otherwise with its fold.
+// It keeps only the labels of the rows that it scores.
 func (r *restatement) unseenScores(solution *plan.Solution, solve Solver) (linalg.Dense, error) {
 	if solution.LeaveOneOut != nil {
-		scores, err := solution.LeaveOneOut()
-		return scores.Transposed(r.Team), err
+		scores, index, err := solution.LeaveOneOut()
+		if err != nil {
+			return scores, err
+		}
+		rows := make([]int, len(index))
+		for i := range rows {
+			rows[i] = r.place(index[i])
+		}
+		r.labels = r.labels.Subset(r.Team, rows)
+		return scores.Transposed(r.Team), nil
 	}
 	if r.Spec.Kernel.Kind != "" {
 		return linalg.Dense{}, errors.New("this kernel fit gives no leave-one-out scores to calibrate probabilities on; leave out --solver, or use fewer --features")
@@ -43,6 +52,12 @@ func (r *restatement) unseenScores(solution *plan.Solution, solve Solver) (linal
 	return scores, nil
 }
 
+// place returns where a row of the source is among the labels.
+func (r *restatement) place(index int64) int {
+	place, _ := slices.BinarySearch(r.labels.Index, index)
+	return place
+}
+
 // score fills in a linear solution's scores at some of the rows.
 func (r *restatement) score(solution *plan.Solution, rows design.Data, scores linalg.Dense) error {
 	held, err := rows.Hold(r.Team)
@@ -57,8 +72,7 @@ func (r *restatement) score(solution *plan.Solution, rows design.Data, scores li
 			if r.Intercept {
 				score += fit.Estimates[0]
 			}
-			place, _ := slices.BinarySearch(r.labels.Index, held.Index[i])
-			scores.Set(k, place, score)
+			scores.Set(k, r.place(held.Index[i]), score)
 		}
 	}
 	return nil

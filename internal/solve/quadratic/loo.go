@@ -130,9 +130,11 @@ func (d *decomposition) eachRow(lambda float64, visit func(o *design.Outcomes, r
 }
 
 // leftOutPredictions returns each row's prediction (rows × targets) by the fit at λ without it.
-func (d *decomposition) leftOutPredictions(lambda float64) (linalg.Dense, error) {
+func (d *decomposition) leftOutPredictions(lambda float64) (linalg.Dense, []int64, error) {
 	var predictions []float64
+	var index []int64
 	record := func(o *design.Outcomes, errors linalg.Dense) {
+		index = append(index, o.Index...)
 		for i, root := range rootWeights(o) {
 			for target, y := range o.Y.Row(i) {
 				predictions = append(predictions, y-errors.At(target, i)/root)
@@ -150,5 +152,5 @@ func (d *decomposition) leftOutPredictions(lambda float64) (linalg.Dense, error)
 			record(o, residuals)
 		})
 	}
-	return linalg.Of(len(predictions)/len(d.totals), len(d.totals), predictions), err
+	return linalg.Of(len(predictions)/len(d.totals), len(d.totals), predictions), index, err
 }

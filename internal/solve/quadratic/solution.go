@@ -31,7 +31,7 @@ func (tr *training) solution(s *solved) *plan.Solution {
 		solution.Fits = append(solution.Fits, fit)
 	}
 	if d := s.source; d != nil && tr.LeavesOut && tr.Moments == nil {
-		solution.LeaveOneOut = func() (linalg.Dense, error) { return d.leftOutPredictions(s.fits[0].Lambda) }
+		solution.LeaveOneOut = func() (linalg.Dense, []int64, error) { return d.leftOutPredictions(s.fits[0].Lambda) }
 	}
 	if tr.Spec.Inference == spec.WithInference {
 		s.source.infer(s.fits, solution)
