@@ -59,6 +59,10 @@ func TestTables(t *testing.T) {
 		{name: "no header", text: "1,2.5\n3,NA\n", want: "x1:number|x2:number\n1|2.5\n3|NA\n"},
 		{name: "no header, with labels", text: "5.1,setosa\n4.9,setosa\n", want: "x1:number|x2:text\n5.1|setosa\n4.9|setosa\n"},
 		{name: "wavelengths", text: "octane,900,902\n85.3,0.1,0.2\n86,0.3,0.4\n", want: "octane:number|900:number|902:number\n85.3|0.1|0.2\n86|0.3|0.4\n"},
+		{
+			name: "wavelengths alone", text: "11,12,13,14,15,16,17,18,19,20\n3,1,4,1,5,9,2,6,5,3\n",
+			want: "11:number|12:number|13:number|14:number|15:number|16:number|17:number|18:number|19:number|20:number\n3|1|4|1|5|9|2|6|5|3\n",
+		},
 		{name: "years", text: "land,2019,2020\nPeru,1,2\nChad,3,4\n", want: "land:text|2019:number|2020:number\nPeru|1|2\nChad|3|4\n"},
 		{name: "pandas's numbers", text: ",0,1\n0,0.5,2\n1,3,4\n", want: ":number|0:number|1:number\n0|0.5|2\n1|3|4\n"},
 		{name: "R's row names", text: "\"a\" \"b\"\n\"1\" 5 6\n\"2\" 7 8\n", want: ":number|a:number|b:number\n1|5|6\n2|7|8\n"},

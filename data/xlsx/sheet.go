@@ -59,7 +59,11 @@ func readSheet(ctx context.Context, input *data.Input) ([]byte, error) {
 }
 
 func (s *sheet) load(ctx context.Context, book *excelize.File, name string) error {
-	chosen, err := chooseSheet(book, name)
+	sheets, err := worksheets(book)
+	if err != nil {
+		return err
+	}
+	chosen, err := chooseSheet(sheets, name)
 	if err != nil {
 		return err
 	}
@@ -69,8 +73,25 @@ func (s *sheet) load(ctx context.Context, book *excelize.File, name string) erro
 		func() (err error) { s.kinds, err = readKinds(ctx, chosen.xml, dates); return err },
 		func() (err error) { s.values, err = readValues(ctx, book, chosen.name); return err },
 	}
-	return team.New(ctx, 0, nil).Try(len(readers), func(_, i int) error { return guarded(readers[i]) })
+	err = team.New(ctx, 0, nil).Try(len(readers), func(_, i int) error { return guarded(readers[i]) })
+	if err == nil && name == "" && len(sheets) > 1 && s.isCover() {
+		return fmt.Errorf("its first sheet, %q, holds no table; %s", chosen.name, choices(sheets))
+	}
+	return err
 }
+
+// isCover reports whether the sheet holds nothing but lines of text.
+func (s *sheet) isCover() bool {
+	for i, row := range s.values {
+		j := slices.IndexFunc(row, isFilled)
+		if j >= 0 && (s.kindAt(i, j) != text || slices.ContainsFunc(row[j+1:], isFilled)) {
+			return false
+		}
+	}
+	return true
+}
+
+func isFilled(value string) bool { return value != "" }
 
 func readValues(ctx context.Context, book *excelize.File, name string) ([][]string, error) {
 	rows, err := book.Rows(name)
@@ -102,12 +123,12 @@ func readValues(ctx context.Context, book *excelize.File, name string) ([][]stri
 func (s *sheet) text() ([]byte, error) {
 	first, end := excelize.MaxColumns, 0
 	for _, row := range s.values {
-		if j := slices.IndexFunc(row, func(value string) bool { return value != "" }); j >= 0 {
+		if j := slices.IndexFunc(row, isFilled); j >= 0 {
 			first, end = min(first, j), max(end, len(row))
 		}
 	}
 	if end == 0 {
-		return nil, errors.New("the sheet is empty; choose another with --sheet")
+		return nil, errors.New("the sheet is empty")
 	}
 	var out []byte
 	for i, row := range s.values {

@@ -105,17 +105,11 @@ func worksheets(book *excelize.File) ([]worksheet, error) {
 }
 
 // chooseSheet finds a sheet by its name or else its number, or the first that is not hidden.
-func chooseSheet(book *excelize.File, wanted string) (worksheet, error) {
-	sheets, err := worksheets(book)
-	if err != nil {
-		return worksheet{}, err
-	}
-	var names []string
+func chooseSheet(sheets []worksheet, wanted string) (worksheet, error) {
 	for _, sheet := range sheets {
 		if wanted == "" && !sheet.hidden || strings.EqualFold(strings.TrimSpace(sheet.name), strings.TrimSpace(wanted)) {
 			return sheet, nil
 		}
-		names = append(names, strconv.Quote(sheet.name))
 	}
 	if number, err := strconv.Atoi(wanted); err == nil && number >= 1 && number <= len(sheets) {
 		return sheets[number-1], nil
@@ -123,7 +117,15 @@ func chooseSheet(book *excelize.File, wanted string) (worksheet, error) {
 	if wanted == "" {
 		return worksheet{}, errors.New("it has no visible sheet of cells")
 	}
-	return worksheet{}, fmt.Errorf("it has no sheet %q; --sheet can be %s", wanted, strings.Join(names, ", "))
+	return worksheet{}, fmt.Errorf("it has no sheet %q; %s", wanted, choices(sheets))
+}
+
+func choices(sheets []worksheet) string {
+	var names []string
+	for _, sheet := range sheets {
+		names = append(names, strconv.Quote(sheet.name))
+	}
+	return "--sheet can be " + strings.Join(names, ", ")
 }
 
 // dateStyles tells which of a workbook's cell styles show a number as a date or a time of day.
