@@ -75,8 +75,8 @@ func (c *Catalog) Find(name string) (int, error) {
 	return column, c.checkUnique(column)
 }
 
-// Has reports whether any column might answer to a name.
-func (c *Catalog) Has(name string) bool { return *c.slot(name) != 0 || len(c.similar(name)) > 0 }
+// has reports whether any column might answer to a name.
+func (c *Catalog) has(name string) bool { return *c.slot(name) != 0 || len(c.similar(name)) > 0 }
 
 // findAll is Find for a name that may be repeated.
 func (c *Catalog) findAll(name string) ([]int, error) {

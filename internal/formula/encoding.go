@@ -75,7 +75,7 @@ type Variable struct {
 	Expr *Expr  `json:"expr,omitempty"`
 
 	Text   int       `json:"text,omitempty"`
-	Levels []string  `json:"levels,omitempty"` // numbers are written as Label writes them
+	Levels []string  `json:"levels,omitempty"` // a whole number is written in full, any other to 15 digits
 	Shares []float64 `json:"shares,omitempty"` // each level's share of the training weight
 	// Spellings gives the level of each other spelling that was merged into one.
 	Spellings map[string]int `json:"spellings,omitempty"`

@@ -47,7 +47,7 @@ func (v *Variable) LearnLevels(counts []Count, levelCase spec.LevelCase) (warnin
 		if l.name == MissingLevel {
 			l.value = math.Inf(1)
 		} else if v.Expr != nil {
-			l.value, _ = strconv.ParseFloat(l.name, 64) // Label wrote it
+			l.value, _ = strconv.ParseFloat(l.name, 64) // levelName wrote it
 		}
 		levels = append(levels, l)
 	}
@@ -160,7 +160,7 @@ func (l *labeller) code(value float64) int32 {
 	if !ok {
 		code = int32(len(l.labels.Levels))
 		l.codes[value] = code
-		l.labels.Levels = append(l.labels.Levels, Label(value))
+		l.labels.Levels = append(l.labels.Levels, levelName(value))
 	}
 	return code
 }

@@ -55,7 +55,7 @@ func (c *Catalog) findDistinct(names []string) ([]int, error) {
 func (s *Side) checkVariantsPresent(catalog *Catalog) error {
 	var absent []string
 	for _, name := range s.Numbers[:len(s.Alleles)] {
-		if !catalog.Has(name) {
+		if !catalog.has(name) {
 			absent = append(absent, name)
 		}
 	}

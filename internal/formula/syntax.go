@@ -81,8 +81,8 @@ func formatConstant(value float64) string {
 	return fixed
 }
 
-// Label writes a number as the name of a level: a whole number in full, and any other to 15 digits.
-func Label(value float64) string {
+// levelName writes a number as the name of a level: a whole number in full, and any other to 15 digits.
+func levelName(value float64) string {
 	if value == math.Trunc(value) && math.Abs(value) < 1e18 {
 		return strconv.FormatInt(int64(value), 10)
 	}

@@ -3,9 +3,11 @@ package frame
 import (
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/pass"
 )
 
@@ -23,6 +25,34 @@ type cache struct {
 type recording struct {
 	request data.Request
 	parts   [][]*data.Block
+	numbers slab[float64]
+	lines   slab[int64]
+	codes   slab[int32]
+}
+
+// A slab hands out pieces of one allocation, since many small ones would cost
+// as much in page faults as parsing does. Past its size it allocates each piece.
+type slab[T float64 | int64 | int32] struct {
+	size int
+	once sync.Once
+	all  []T
+	used atomic.Int64
+}
+
+func (s *slab[T]) take(n int) []T {
+	s.once.Do(func() { s.all = linalg.Make[T](s.size) })
+	if end := int(s.used.Add(int64(n))); end <= s.size {
+		return s.all[end-n : end : end]
+	}
+	return make([]T, n)
+}
+
+// clone returns a copy of from, or nil if that is nil.
+func (s *slab[T]) clone(from []T) []T {
+	if from == nil {
+		return nil
+	}
+	return append(s.take(len(from))[:0], from...)
 }
 
 // recording reports whether reading the table to its end would save decoding it again.
@@ -40,7 +70,7 @@ func (c *cache) parts(ctx context.Context, request data.Request) pass.Parts[*dat
 		return c.table.Parts(ctx, request)
 	}
 	return func(yield func(data.Part, error) bool) {
-		c.recorder(request, schema.Counted).run(c.table.Parts(ctx, request), yield)
+		c.recorder(request, schema).run(c.table.Parts(ctx, request), yield)
 	}
 }
 
@@ -62,17 +92,19 @@ func (r *recording) replay(yield func(data.Part, error) bool) {
 
 // recorder copies the blocks that pass. It gives up on a table that proves
 // large, or whose counted rows without lines show that it is not text.
-func (c *cache) recorder(request data.Request, counted bool) *relay[*data.Block] {
+func (c *cache) recorder(request data.Request, schema *data.Schema) *relay[*data.Block] {
 	var size atomic.Int64
+	rows := int(schema.Rows + schema.Rows/16)
 	kept := &recording{request: request}
+	kept.numbers.size, kept.lines.size, kept.codes.size = rows*len(request.Numbers), rows, rows*len(request.Texts)
 	read := func(part data.Part, yield func(*data.Block) error) (func() error, error) {
 		var blocks []*data.Block
 		err := part(func(block *data.Block) error {
-			if counted && block.Lines == nil {
+			if schema.Counted && block.Lines == nil {
 				c.abandoned.Store(true)
 			}
 			if c.recording() {
-				copied, bytes := clone(block, len(request.Numbers))
+				copied, bytes := kept.clone(block)
 				blocks = append(blocks, copied)
 				c.abandoned.CompareAndSwap(false, size.Add(bytes) > cacheBytes)
 			}
@@ -93,18 +125,22 @@ func (c *cache) recorder(request data.Request, counted bool) *relay[*data.Block]
 	}}
 }
 
-// clone copies a block of so many numeric columns, and returns about how many bytes that took.
-func clone(block *data.Block, columns int) (*data.Block, int64) {
-	copied := *block
+// clone copies a block, and returns about how many bytes that took.
+func (r *recording) clone(block *data.Block) (*data.Block, int64) {
+	compact := func(m linalg.Dense) ([]float64, int) {
+		to := linalg.Of(m.Rows, m.Cols, r.numbers.take(m.Rows*m.Cols))
+		to.CopyFrom(m)
+		return to.Data, to.Stride
+	}
+	copied, columns := *block, len(r.request.Numbers)
 	cells := cellsOf(block, columns)
-	numbers, tail := cells.Numbers.Clone(), cells.Tail.Clone()
-	copied.Numbers, copied.Stride = numbers.Data, numbers.Stride
-	copied.Tail.Numbers, copied.Tail.Stride = tail.Data, tail.Stride
-	copied.Lines = slices.Clone(block.Lines)
+	copied.Numbers, copied.Stride = compact(cells.Numbers)
+	copied.Tail.Numbers, copied.Tail.Stride = compact(cells.Tail)
+	copied.Lines = r.lines.clone(block.Lines)
 	copied.Texts = make([]data.Labels, len(block.Texts))
 	bytes := 8 * block.Rows * (columns + 1)
 	for k, labels := range block.Texts {
-		copied.Texts[k] = cloneLabels(labels)
+		copied.Texts[k] = r.cloneLabels(labels)
 		bytes += 4 * block.Rows
 		for _, level := range copied.Texts[k].Levels {
 			bytes += 16 + len(level)
@@ -114,8 +150,8 @@ func clone(block *data.Block, columns int) (*data.Block, int64) {
 }
 
 // cloneLabels copies labels, with no more levels than rows.
-func cloneLabels(labels data.Labels) data.Labels {
-	copied := data.Labels{Codes: slices.Clone(labels.Codes)}
+func (r *recording) cloneLabels(labels data.Labels) data.Labels {
+	copied := data.Labels{Codes: r.codes.clone(labels.Codes)}
 	if len(labels.Levels) <= len(labels.Codes) {
 		copied.Levels = slices.Clone(labels.Levels)
 		return copied

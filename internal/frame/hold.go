@@ -89,7 +89,7 @@ func (f *Frame) holdDense(t team.Team) (encoded, design.Outcomes, error) {
 func (f *Frame) holdCompressed(t team.Team) (encoded, design.Outcomes, error) {
 	rows, entries := int(f.Shape().Rows), f.plans[termSide].Entries()
 	all := &data.Sparse{Columns: f.plans[termSide].Width(), Starts: make([]int64, 1, rows+1)}
-	all.Indices, all.Values = make([]int32, 0, rows*entries), make([]float64, 0, rows*entries)
+	all.Indices, all.Values = linalg.Make[int32](rows * entries)[:0], linalg.Make[float64](rows * entries)[:0]
 	var outcomes design.Outcomes
 	err := pass.Run(t, f.loaded(t), func() pass.Reducer[*worker] {
 		var terms data.Sparse
