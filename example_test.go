@@ -58,6 +58,17 @@ func ExampleDiagnose() {
 	// Output: condition number 111
 }
 
+func ExampleCompare() {
+	spec := ridge.Spec{Formula: "y ~ .", Folds: ridge.Folds{Count: 5}}
+	comparison, err := ridge.Compare(context.Background(), data.File("testdata/cement.csv"), nil, spec)
+	if err != nil {
+		log.Fatal(err)
+	}
+	ols := comparison.Methods[0]
+	fmt.Printf("%d methods; %s has %.0f degrees of freedom\n", len(comparison.Methods), ols.Method, ols.DF)
+	// Output: 6 methods; ols has 4 degrees of freedom
+}
+
 func ExampleModel_Predict() {
 	ctx := context.Background()
 	model, err := ridge.Fit(ctx, data.File("testdata/cement.csv"), ridge.Spec{Formula: "y", Lambda: ridge.Fixed(0.7)})
