@@ -24,8 +24,8 @@ func Diagnosis(d *result.Diagnosis) string {
 	p.gap()
 	p.table(
 		labels("--select", rules, func(rule spec.Rule) string { return string(rule) }),
-		numeric(labels("λ", rules, func(rule spec.Rule) string { return cmp.Or(Number(d.Lambdas[rule]), "none") })),
-		labels("Chosen by", rules, RuleName),
+		numeric(labels("λ", rules, func(rule spec.Rule) string { return cmp.Or(formatted(d.Lambdas[rule]), "none") })),
+		labels("Chosen by", rules, ruleName),
 	)
 
 	if rows := d.InfluentialRows; len(rows) > 0 {

@@ -20,7 +20,7 @@ const (
 // Summary describes a model that was fitted as s says.
 func Summary(summary *result.Summary, s spec.Spec) string {
 	var p page
-	p.line("%s: %s", Method(summary, s), shorten(summary.Formula, 2*pageWidth))
+	p.line("%s: %s", methodName(summary, s), shorten(summary.Formula, 2*pageWidth))
 	p.line("%s", size(summary, s))
 	switch fits := summary.Fits; {
 	case len(fits) > 1 && fits[0].Class != "":
@@ -76,7 +76,7 @@ func (p *page) tuning(fit *result.Fit, s spec.Spec) {
 	case math.IsNaN(fit.Lambda): // every term is in a group
 		p.wrap("", "Each group's λ is "+how)
 	default:
-		p.wrap("", Choice(fit, s))
+		p.wrap("", choice(fit, s))
 	}
 	p.list("λ by group: ", bands)
 	p.list("", settings)

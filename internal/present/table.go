@@ -33,7 +33,7 @@ func labels[T any](title string, items []T, label func(T) string) column {
 
 // numbers returns a column of numbers about the given items.
 func numbers[T any](title string, items []T, value func(T) float64) column {
-	return numeric(labels(title, items, func(item T) string { return Number(value(item)) }))
+	return numeric(labels(title, items, func(item T) string { return formatted(value(item)) }))
 }
 
 // numeric aligns a column as numbers.

@@ -79,9 +79,9 @@ func (p *page) wrapWords(lead string, words []string) {
 	p.line("%s", line)
 }
 
-// Number returns a value to four significant digits, or with all its whole digits
+// formatted returns a value to four significant digits, or with all its whole digits
 // up to nine. It is empty for NaN.
-func Number(value float64) string {
+func formatted(value float64) string {
 	size := math.Abs(value)
 	switch {
 	case math.IsNaN(value):
@@ -98,9 +98,9 @@ func Number(value float64) string {
 	return fmt.Sprintf("%#.4g", value)
 }
 
-// brief is Number for use in a sentence: 5, not 5.000.
+// brief is formatted for use in a sentence: 5, not 5.000.
 func brief(value float64) string {
-	digits, exponent, scientific := strings.Cut(Number(value), "e")
+	digits, exponent, scientific := strings.Cut(formatted(value), "e")
 	if strings.Contains(digits, ".") {
 		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/ridge/ridge/internal/spec"
 )
 
-// Method names the kind of model, such as "Ridge regression" or "Logistic lasso".
-func Method(summary *result.Summary, s spec.Spec) string {
+// methodName names the kind of model, such as "Ridge regression" or "Logistic lasso".
+func methodName(summary *result.Summary, s spec.Spec) string {
 	switch s.Estimator {
 	case spec.Subset:
 		return "Best-subset least squares"
@@ -42,8 +42,8 @@ func Method(summary *result.Summary, s spec.Spec) string {
 	return capitalised(name)
 }
 
-// Choice says what a fit's λ is and how it was chosen.
-func Choice(fit *result.Fit, s spec.Spec) string {
+// choice says what a fit's λ is and how it was chosen.
+func choice(fit *result.Fit, s spec.Spec) string {
 	scale := ""
 	if s.GlmnetScale {
 		scale = " on glmnet's scale"
@@ -72,13 +72,13 @@ func howChosen(fit *result.Fit, s spec.Spec) string {
 	if fit.Select == string(spec.CV) {
 		return how + " by " + validation(s.Folds)
 	}
-	return how + " by " + RuleName(spec.Rule(fit.Select))
+	return how + " by " + ruleName(spec.Rule(fit.Select))
 }
 
 // validation describes the folds. Their number is told only where the user set it,
 // since there are never more folds than rows or groups.
 func validation(folds spec.Folds) string {
-	name := RuleName(spec.CV)
+	name := ruleName(spec.CV)
 	if folds.Count > 0 {
 		name = fmt.Sprintf("%d-fold %s", folds.Count, name)
 	}
@@ -96,8 +96,8 @@ func validation(folds spec.Folds) string {
 	return name
 }
 
-// RuleName returns a rule's name in words.
-func RuleName(rule spec.Rule) string {
+// ruleName returns a rule's name in words.
+func ruleName(rule spec.Rule) string {
 	switch rule {
 	case spec.REML:
 		return "restricted maximum likelihood (REML)"
