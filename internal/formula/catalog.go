@@ -9,6 +9,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 
 	"github.com/ridge/ridge/data"
 )
@@ -118,8 +119,8 @@ func (c *Catalog) similar(name string) []int {
 	return c.folded[fold(name)]
 }
 
-// fold takes away differences of letter case and Unicode form.
-func fold(text string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(text))) }
+// fold takes away differences of letter case, width and Unicode form.
+func fold(text string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(width.Fold.String(text)))) }
 
 // checkUnique refuses the use of a column whose name another has too.
 func (c *Catalog) checkUnique(column int) error {

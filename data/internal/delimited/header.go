@@ -196,4 +196,3 @@ func isIncreasing(numbers []float64) bool {
 	}
 	return true
 }
-
