@@ -15,9 +15,8 @@ import (
 //
 //	(RRᵀ)ᵢₖ = (‖rᵢ‖² + ‖rₖ‖² − ‖rᵢ − rₖ‖²) / 2,
 //
-// and the distance is Σ factorⱼ²·(xᵢⱼ − xₖⱼ)², a sum of small integers among the
-// variants that share a factor. Other factors are built from shared ones to 13
-// digits. The missing calls are then put right one by one.
+// and the distance is Σ factorⱼ²·(xᵢⱼ − xₖⱼ)², which is a sum of integers once
+// the factors are rounded to 12 digits. The missing calls are then put right one by one.
 func (c *Calls) Gram(t team.Team, centre, factor []float64) linalg.Dense {
 	return gramOf(t, c, centre, factor)
 }
@@ -25,9 +24,8 @@ func (c *Calls) Gram(t team.Team, centre, factor []float64) linalg.Dense {
 func (c *Calls) addGram(t team.Team, centre, factor []float64, gram linalg.Dense) {
 	terms, weights := scaledTerms(factor), make([]float64, len(factor))
 	simd.MulElem(weights, factor, factor)
-	groups := layerWeights(terms, weights)
+	c.subtractDistances(t, c.quickestPanel(), terms, weights, gram)
 	c.addMissingCalls(t, terms, centre, weights, gram)
-	c.subtractDistances(t, groups, gram)
 
 	halves := make([]float64, c.rows)
 	c.sumVariants(t, halves, func(j int) (values [4]float64) {

@@ -5,90 +5,91 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/ridge/ridge/internal/simd"
 )
 
-// A weightGroup is some terms that share a weight.
-type weightGroup struct {
-	weight float64
-	terms  []int
+// A share is a term and a weight, in whole units.
+type share struct {
+	term   int
+	weight uint64
 }
 
-const (
-	// weightTolerance is the relative error left in a weight. It moves a term's scale by half as much.
-	weightTolerance = 0x1p-42
-	// groupSize is how many terms a group must have, on average, to be worth its conversion from integers.
-	groupSize = 160
-	// weightRange is the largest ratio between weights that share a group. The smaller is reached by cancellation.
-	weightRange = 64
-)
-
-// layerWeights writes the weight of each of the terms as a sum of weights that
-// it shares with many others. It returns the groups, and replaces each weight by that sum.
-func layerWeights(terms []int, weights []float64) []weightGroup {
-	all := make([]remainder, len(terms))
-	for k, j := range terms {
-		all[k] = remainder{j, weights[j]}
-	}
-	sortRemainders(all)
-	var groups []weightGroup
-	for len(all) > 0 {
-		alike := within(all, (weightRange-1)*all[0].left)
-		groups, all = appendLayers(groups, all[:alike], weights), all[alike:]
-	}
-	return groups
+// A weightClass is some terms whose weights are multiples of one unit.
+type weightClass struct {
+	unit   float64
+	shares []share
 }
 
-// appendLayers uses up some sorted remainders. A layer cuts them into a few
-// narrow groups and takes each group's midpoint away from its members, which
-// shrinks them by about the number of groups. Equal weights take one layer.
-func appendLayers(groups []weightGroup, pending []remainder, weights []float64) []weightGroup {
-	for ; len(pending) > 0; sortRemainders(pending) {
-		width := narrowestWidth(pending, max(len(pending)/groupSize, 16))
-		for rest := pending; len(rest) > 0; {
-			members := rest[:within(rest, width)]
-			group := weightGroup{members[0].left/2 + members[len(members)-1].left/2, make([]int, len(members))}
-			for k := range members {
-				group.terms[k] = members[k].term
-				members[k].left -= group.weight
-			}
-			groups, rest = append(groups, group), rest[len(members):]
+// classify rounds the weights of the terms to 41 bits or more, and sorts them into classes. Equal weights are not changed.
+func classify(terms []int, weights []float64) []weightClass {
+	const largest = 1<<simd.WeightBits - 1
+	terms = slices.Clone(terms)
+	slices.SortFunc(terms, func(a, b int) int { return cmp.Compare(weights[b], weights[a]) })
+	var classes []weightClass
+	for len(terms) > 0 && weights[terms[0]] > 0 {
+		top := weights[terms[0]]
+		class := weightClass{unit: top / largest}
+		for ; len(terms) > 0 && weights[terms[0]] >= top/16; terms = terms[1:] {
+			units := math.Round(weights[terms[0]] / top * largest)
+			weights[terms[0]] = units / largest * top
+			class.shares = append(class.shares, share{terms[0], uint64(units)})
 		}
-		pending = slices.DeleteFunc(pending, func(r remainder) bool {
-			if math.Abs(r.left) > weightTolerance*weights[r.term] {
-				return false
-			}
-			weights[r.term] -= r.left
-			return true
-		})
+		classes = append(classes, class)
 	}
-	return groups
+	return classes
 }
 
-// A remainder is what is left of a term's weight.
-type remainder struct {
-	term int
-	left float64
+// eachGroup uses up some shares, as sums of weights that groups of about the given size have in common.
+//
+// A layer sorts the shares, cuts them into narrow groups, and takes each group's
+// least weight from its members. That shrinks what is left by about the number
+// of groups, so a few layers serve any weights, and one serves equal weights.
+func eachGroup(shares []share, size int, visit func(members []share, weight uint64)) {
+	for len(shares) > 0 {
+		slices.SortFunc(shares, func(a, b share) int { return cmp.Compare(a.weight, b.weight) })
+		width := layerWidth(shares, size)
+		for rest := shares; len(rest) > 0; {
+			members, least := rest[:groupLength(rest, size, width)], rest[0].weight
+			visit(members, least)
+			for k := range members {
+				members[k].weight -= least
+			}
+			rest = rest[len(members):]
+		}
+		shares = slices.DeleteFunc(shares, func(s share) bool { return s.weight == 0 })
+	}
 }
 
-func sortRemainders(all []remainder) {
-	slices.SortFunc(all, func(a, b remainder) int { return cmp.Compare(a.left, b.left) })
+// groupLength returns how many of the sorted shares the first group takes: those
+// within width of the first, but no more than size unless they are equal.
+func groupLength(sorted []share, size int, width uint64) int {
+	within := func(width uint64) int {
+		return sort.Search(len(sorted), func(k int) bool { return sorted[k].weight-sorted[0].weight > width })
+	}
+	return max(min(within(width), size), within(0))
 }
 
-// within returns how many of the sorted remainders lie within width of the first.
-func within(sorted []remainder, width float64) int {
-	return 1 + sort.Search(len(sorted)-1, func(k int) bool { return sorted[k+1].left-sorted[0].left > width })
-}
-
-// narrowestWidth returns about the least width that cuts the sorted remainders into no more than the given number of groups.
-func narrowestWidth(sorted []remainder, groups int) float64 {
-	// Positive numbers are ordered as their bits are, so the search is over the exponent and the leading digits.
-	const ignored = 44
-	width := func(leading int) float64 { return math.Float64frombits(uint64(leading) << ignored) }
-	return width(sort.Search(int(math.Float64bits(math.Inf(1))>>ignored), func(leading int) bool {
+// layerWidth returns the least width at which most groups are full, or 0 if finishing at once costs no more than two such layers.
+func layerWidth(sorted []share, size int) uint64 {
+	fits := func(width uint64, groups int) bool {
 		rest := sorted
-		for k := 0; k < groups && len(rest) > 0; k++ {
-			rest = rest[within(rest, width(leading)):]
+		for ; groups > 0 && len(rest) > 0; groups-- {
+			rest = rest[groupLength(rest, size, width):]
 		}
 		return len(rest) == 0
-	}))
+	}
+	groups := len(sorted)/size*17/16 + 8
+	if fits(0, 2*groups) {
+		return 0
+	}
+	low, high := uint64(0), uint64(1)<<simd.WeightBits
+	for high-low > max(1, low/64) {
+		if middle := (low + high) / 2; fits(middle, groups) {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return high
 }

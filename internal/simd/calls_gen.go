@@ -11,7 +11,3 @@ func addCalls(sum []float64, packed []byte, starts []int, values [][4]float64) {
 func dotCalls(calls []byte, values *[4]float64, x []float64) float64 {
 	return dotCallsGo(calls, values, x)
 }
-
-func addDistances(left, right []byte, steps []int, weights []float64, tables *[256]byte, counts *[1024]uint16, sums *[1024]float64) {
-	addDistancesGo(left, right, steps, weights, tables, counts, sums)
-}

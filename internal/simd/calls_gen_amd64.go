@@ -37,20 +37,3 @@ func dotCallsAVX512(calls []byte, values *[4]float64, x []float64) float64
 
 //go:noescape
 func dotCallsAVX2(calls []byte, values *[4]float64, x []float64) float64
-
-func addDistances(left, right []byte, steps []int, weights []float64, tables *[256]byte, counts *[1024]uint16, sums *[1024]float64) {
-	switch {
-	case level >= avx512:
-		addDistancesAVX512(left, right, steps, weights, tables, counts, sums)
-	case level >= avx2:
-		addDistancesAVX2(left, right, steps, weights, tables, counts, sums)
-	default:
-		addDistancesGo(left, right, steps, weights, tables, counts, sums)
-	}
-}
-
-//go:noescape
-func addDistancesAVX512(left, right []byte, steps []int, weights []float64, tables *[256]byte, counts *[1024]uint16, sums *[1024]float64)
-
-//go:noescape
-func addDistancesAVX2(left, right []byte, steps []int, weights []float64, tables *[256]byte, counts *[1024]uint16, sums *[1024]float64)

@@ -15,6 +15,7 @@ type definition struct {
 	name, signature string
 	requirement     string           // a Go condition that the AVX-512 version also needs
 	neon            func(*assembler) // nil if arm64 runs the twin
+	wideOnly        bool             // there is no AVX2 version
 }
 
 var (
@@ -25,10 +26,29 @@ var (
 // kernel defines a function of package simd. Parameters and results are numbers,
 // slices and pointers; T, []T and *T stand for either precision. The body need not return.
 func kernel(name, signature string, body func(v vector)) *definition {
-	d := &definition{name: name, signature: signature}
+	return define(&definition{name: name, signature: signature}, body)
+}
+
+// wideKernel is kernel for instructions that AVX2 has nothing like. Without AVX-512 the twin runs.
+func wideKernel(name, signature string, body func(v vector)) *definition {
+	return define(&definition{name: name, signature: signature, wideOnly: true}, body)
+}
+
+// sets returns the definition's instruction sets on amd64, the best first.
+func (d *definition) sets() []string {
+	if d.wideOnly {
+		return []string{"AVX512"}
+	}
+	return []string{"AVX512", "AVX2"}
+}
+
+func define(d *definition, body func(v vector)) *definition {
 	definitions = append(definitions, d)
 	for _, p := range d.precisions() {
 		for _, v := range []vector{{32, p}, {64, p}} {
+			if d.wideOnly && !v.avx512() {
+				continue
+			}
 			build.TEXT(d.symbol(p, v.set()), build.NOSPLIT, d.concrete(p))
 			body(v)
 			build.VZEROUPPER()
