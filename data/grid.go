@@ -61,7 +61,7 @@ func numbered(prefix string, count int) []Column {
 		start := names.Len()
 		names.WriteString(prefix)
 		names.Write(strconv.AppendInt(digits[:0], int64(j+1), 10))
-		columns[j].Name = names.String()[start:]
+		columns[j] = Column{Name: names.String()[start:], Form: Floats}
 	}
 	return columns
 }

@@ -23,7 +23,7 @@ type Vector struct {
 
 // Numbers returns a column of numbers, in which NaN is missing. It does not copy them.
 func Numbers(name string, values []float64) Vector {
-	return Vector{column: Column{Name: name, Kind: Number}, numbers: values}
+	return Vector{column: Column{Name: name, Kind: Number, Form: Floats}, numbers: values}
 }
 
 // Texts returns a column of text, in which "" is missing. It does not copy them.

@@ -46,6 +46,28 @@ const (
 type Column struct {
 	Name string // empty where the header has no name for it
 	Kind Kind
+	Form Form
+}
+
+// Form says what a column's cells spell when they are read as text, so that a
+// copy of it can be written with its type.
+type Form uint8
+
+// The forms of a column.
+const (
+	Words    Form = iota // anything
+	Numerals             // numbers as someone typed them, such as 007 or 1,5
+	Floats               // each reads back as a float64
+	Integers             // each reads back as an int64
+)
+
+// AsText returns the column that holds this one's cells as text.
+func (c Column) AsText() Column {
+	if c.Kind == Number && c.Form == Words {
+		c.Form = Numerals
+	}
+	c.Kind = Text
+	return c
 }
 
 // A Schema describes a table.

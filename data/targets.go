@@ -157,7 +157,7 @@ func (p *pair) describe(terms, targets *Schema) {
 func targetNames(columns []Column) []Column {
 	named := numbered("y", len(columns))
 	for j := range named {
-		named[j].Kind = columns[j].Kind
+		named[j].Kind, named[j].Form = columns[j].Kind, columns[j].Form
 	}
 	if len(named) == 1 {
 		named[0].Name = "y"

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -47,6 +49,43 @@ func (o Output) Places() []int {
 		counts[column.Kind == Text]++
 	}
 	return places
+}
+
+// A Cell is a value on its way into a format that has types. Its column's
+// Stored form says which field holds it.
+type Cell struct {
+	Missing bool
+	Float   float64
+	Integer int64
+	Text    string
+}
+
+// Stored returns the type that a column is written as: Floats, Integers, or Words for text.
+func (c Column) Stored() Form {
+	switch {
+	case c.Kind != Text:
+		return Floats
+	case c.Form == Numerals:
+		return Words
+	}
+	return c.Form
+}
+
+// Cell returns row i of a column that the block holds at the given place.
+func (c Column) Cell(block *Block, place, i int) (cell Cell, err error) {
+	if c.Kind != Text {
+		number := block.Numbers[i*block.Stride+place]
+		return Cell{Float: number, Missing: math.IsNaN(number)}, nil
+	}
+	cell.Text = block.Texts[place].At(i)
+	switch cell.Missing = cell.Text == ""; {
+	case cell.Missing:
+	case c.Form == Floats:
+		cell.Float, err = strconv.ParseFloat(cell.Text, 64)
+	case c.Form == Integers:
+		cell.Integer, err = strconv.ParseInt(cell.Text, 10, 64)
+	}
+	return cell, err
 }
 
 // WriterFor returns the function that begins a table in the format of a path's

@@ -46,10 +46,10 @@ func open(_ context.Context, input *data.Input) (data.Table, error) {
 		return nil, data.InFile(input.Name, err)
 	}
 	t := &table{input: input, unreadable: map[int]string{}, unread: source}
-	t.schema = data.Schema{Name: input.Name, Rows: source.estimate}
+	t.schema = data.Schema{Name: input.Name, Rows: source.rows, Counted: source.counted}
 	for j, field := range source.schema.Fields() {
 		kind, ok := typeOf(field.Type)
-		column := data.Column{Name: field.Name, Kind: kind.Kind()}
+		column := kind.Column(field.Name)
 		if !ok {
 			t.unreadable[j], column.Kind = "values of type "+field.Type.Name(), data.Text
 		}

@@ -1,6 +1,7 @@
 package arrow
 
 import (
+	"encoding/binary"
 	"slices"
 	"testing"
 
@@ -29,6 +30,13 @@ func TestCuts(t *testing.T) {
 	datatest.ExpectCutsFail(t, "testdata/typed_stream.arrow")
 }
 
+func TestImpossibleCountsAreRefusedBeforeTheyAreAllocated(t *testing.T) {
+	stream := []byte(datatest.Contents(t, "testdata/typed_stream.arrow"))
+	schema := root(stream[8:]).child(messageHeader)
+	binary.LittleEndian.PutUint32(schema.Bytes[schema.vector(schemaFields, 4)[0]-4:], 1<<31-1)
+	datatest.ExpectError(t, datatest.Try(data.File(datatest.Write(t, "s.arrows", string(stream)))), "s.arrows", "longer than the metadata")
+}
+
 func TestStreamWithoutItsEndMarkerWarns(t *testing.T) {
 	whole := datatest.Contents(t, "testdata/typed_stream.arrow")
 	for warnings, contents := range []string{whole, whole[:len(whole)-8]} {
@@ -41,6 +49,7 @@ func TestStreamWithoutItsEndMarkerWarns(t *testing.T) {
 }
 
 func TestRoundTrip(t *testing.T) {
+	datatest.ExpectKept(t, "testdata/typed_lz4.arrow")
 	for _, name := range []string{"file.arrow", "stream.arrows"} {
 		datatest.ExpectRoundTrip(t, name, 150_000)
 		datatest.ExpectRoundTrip(t, name, 0)

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"io"
 	"runtime"
 	"strings"
 
@@ -19,9 +18,10 @@ import (
 
 // A source is one reading of the record batches of a file or a stream.
 type source struct {
-	schema   *arrow.Schema
-	estimate int64               // of the rows; 0 if there is none
-	ready    []arrow.RecordBatch // read but not yet asked for
+	schema  *arrow.Schema
+	rows    int64 // as in data.Schema
+	counted bool
+	ready   []arrow.RecordBatch // read but not yet asked for
 	// more reads some batches, or none at the end.
 	more     func(ctx context.Context) ([]arrow.RecordBatch, error)
 	close    func() error
@@ -57,7 +57,7 @@ func (s *source) read(ctx context.Context) (record arrow.RecordBatch, err error)
 	return record, nil
 }
 
-// damaged explains an error of the library's, unless it came from the input.
+// damaged explains an error in decoding, if there is one.
 func damaged(err error) error {
 	if err == nil {
 		return nil
@@ -70,6 +70,10 @@ func openFile(input *data.Input) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	rows, err := checkFile(file)
+	if err != nil {
+		return nil, damaged(err)
+	}
 	reader, err := ipc.NewFileReader(file, ipc.WithAllocator(allocator{}), ipc.WithBodySizeLimit(file.Size()))
 	if err != nil {
 		return nil, damaged(err)
@@ -78,7 +82,7 @@ func openFile(input *data.Input) (*source, error) {
 	const aheadBytes = 1 << 26
 	count, next := reader.NumRecords(), 0
 	ahead := int(min(aheadBytes/(file.Size()/int64(max(count, 1))+1)+1, int64(2*runtime.GOMAXPROCS(0))))
-	s := &source{schema: reader.Schema(), close: reader.Close}
+	s := &source{schema: reader.Schema(), close: reader.Close, rows: rows, counted: true}
 	s.more = func(ctx context.Context) ([]arrow.RecordBatch, error) {
 		records := make([]arrow.RecordBatch, min(ahead, count-next))
 		defer func() { next += len(records) }()
@@ -89,10 +93,7 @@ func openFile(input *data.Input) (*source, error) {
 			})
 		})
 	}
-	if s.ready, err = s.more(context.Background()); err == nil && count > 0 {
-		s.estimate = s.ready[0].NumRows() * int64(count)
-	}
-	return s, err
+	return s, nil
 }
 
 func openStream(input *data.Input) (*source, error) {
@@ -100,8 +101,8 @@ func openStream(input *data.Input) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	counted := &countingReader{reader: bufio.NewReaderSize(stream, 1<<16)}
-	reader, err := ipc.NewReader(counted, ipc.WithAllocator(allocator{}), ipc.WithBodySizeLimit(input.Size()))
+	checked := &checkedStream{reader: bufio.NewReaderSize(stream, 1<<16)}
+	reader, err := ipc.NewReader(checked, ipc.WithAllocator(allocator{}), ipc.WithBodySizeLimit(input.Size()))
 	if err != nil {
 		return nil, errors.Join(damaged(err), stream.Close())
 	}
@@ -111,33 +112,20 @@ func openStream(input *data.Input) (*source, error) {
 			return nil, err
 		}
 		if !reader.Next() {
-			s.unmarked = counted.exhausted
+			s.unmarked = checked.unmarked
 			return nil, damaged(reader.Err())
 		}
 		reader.RecordBatch().Retain()
 		return []arrow.RecordBatch{reader.RecordBatch()}, nil
 	}
-	schemaBytes := counted.bytes
+	schemaBytes := checked.bytes
 	if s.ready, err = s.more(context.Background()); err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
 	if len(s.ready) > 0 && input.Size() > 0 {
-		s.estimate = int64(float64(s.ready[0].NumRows()) * float64(input.Size()-schemaBytes) / float64(counted.bytes-schemaBytes))
+		s.rows = int64(float64(s.ready[0].NumRows()) * float64(input.Size()-schemaBytes) / float64(checked.bytes-schemaBytes))
 	}
 	return s, nil
-}
-
-// A countingReader notes how much was read, and whether more was asked for than there is.
-type countingReader struct {
-	reader    io.Reader
-	bytes     int64
-	exhausted bool
-}
-
-func (r *countingReader) Read(p []byte) (int, error) {
-	n, err := r.reader.Read(p)
-	r.bytes, r.exhausted = r.bytes+int64(n), n == 0 && err == io.EOF
-	return n, err
 }
 
 // An allocator refuses a size that the machine cannot hold, in the only way

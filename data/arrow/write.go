@@ -1,8 +1,6 @@
 package arrow
 
 import (
-	"math"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -11,25 +9,26 @@ import (
 	"github.com/ridge/ridge/data"
 )
 
-// A writer writes float64 and strings with nulls: a stream for .arrows, else a file.
+// A writer writes float64, int64 and strings with nulls: a stream for .arrows, else a file.
 type writer struct {
 	records interface {
 		Write(arrow.RecordBatch) error
 		Close() error
 	}
-	schema *arrow.Schema
-	places []int
+	schema  *arrow.Schema
+	columns []data.Column
+	places  []int
 }
 
 func newWriter(output data.Output) (_ data.Writer, err error) {
 	fields := make([]arrow.Field, len(output.Columns))
-	for j, column := range output.Columns {
-		fields[j] = arrow.Field{Name: column.Name, Type: arrow.PrimitiveTypes.Float64, Nullable: true}
-		if column.Kind == data.Text {
-			fields[j].Type = arrow.BinaryTypes.String
-		}
+	types := map[data.Form]arrow.DataType{
+		data.Floats: arrow.PrimitiveTypes.Float64, data.Integers: arrow.PrimitiveTypes.Int64, data.Words: arrow.BinaryTypes.String,
 	}
-	w := &writer{schema: arrow.NewSchema(fields, nil), places: output.Places()}
+	for j, column := range output.Columns {
+		fields[j] = arrow.Field{Name: column.Name, Type: types[column.Stored()], Nullable: true}
+	}
+	w := &writer{schema: arrow.NewSchema(fields, nil), columns: output.Columns, places: output.Places()}
 	if output.Extension == ".arrows" {
 		w.records = ipc.NewWriter(output.Stream, ipc.WithSchema(w.schema))
 	} else {
@@ -51,20 +50,30 @@ type builder struct {
 
 func (b *builder) Add(block *data.Block) error {
 	for j, place := range b.writer.places {
-		field := b.record.Field(j)
-		texts, isText := field.(*array.StringBuilder)
 		for i := range block.Rows {
-			switch {
-			case isText && block.Texts[place].Codes[i] >= 0:
-				texts.Append(block.Texts[place].At(i))
-			case !isText && !math.IsNaN(block.Numbers[i*block.Stride+place]):
-				field.(*array.Float64Builder).Append(block.Numbers[i*block.Stride+place])
-			default:
-				field.AppendNull()
+			cell, err := b.writer.columns[j].Cell(block, place, i)
+			if err != nil {
+				return err
 			}
+			appendCell(b.record.Field(j), cell)
 		}
 	}
 	return nil
+}
+
+func appendCell(field array.Builder, cell data.Cell) {
+	if cell.Missing {
+		field.AppendNull()
+		return
+	}
+	switch field := field.(type) {
+	case *array.Float64Builder:
+		field.Append(cell.Float)
+	case *array.Int64Builder:
+		field.Append(cell.Integer)
+	case *array.StringBuilder:
+		field.Append(cell.Text)
+	}
 }
 
 func (b *builder) Flush() error {

@@ -97,6 +97,7 @@ func TestHadoopFrames(t *testing.T) {
 func TestRoundTrip(t *testing.T) {
 	datatest.ExpectRoundTrip(t, "out.parquet", 150_000)
 	datatest.ExpectRoundTrip(t, "empty.parquet", 0)
+	datatest.ExpectKept(t, "testdata/typed_dictionary.parquet")
 }
 
 func FuzzFile(f *testing.F) { datatest.Fuzz(f, ".parquet") }

@@ -42,7 +42,7 @@ func (t *table) describe(tree []format.SchemaElement) (leaves int, err error) {
 		if element.Type.Valid && element.NumChildren.V <= 0 && element.RepetitionType.V != format.Repeated {
 			f.kind, holds = typeOf(element)
 		}
-		column := data.Column{Name: element.Name, Kind: f.kind.Kind()}
+		column := f.kind.Column(element.Name)
 		if holds != "" {
 			t.unreadable[len(t.fields)], column.Kind = holds, data.Text
 		}

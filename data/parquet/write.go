@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
@@ -12,7 +11,7 @@ import (
 // groupCells is about how many cells a written row group holds, which bounds the writer's memory.
 const groupCells = 1 << 21
 
-// A writer writes optional doubles and strings, compressed with Snappy.
+// A writer writes optional doubles, integers and strings, compressed with Snappy.
 type writer struct {
 	file    *parquet.Writer
 	columns []data.Column
@@ -34,10 +33,9 @@ func newWriter(output data.Output) (data.Writer, error) {
 		if _, ok := root.Group[column.Name]; ok {
 			return nil, &data.Error{File: output.Name, Column: column.Name, Cause: "a Parquet file cannot hold two columns of one name"}
 		}
-		node := parquet.Optional(parquet.Leaf(parquet.DoubleType))
-		if column.Kind == data.Text {
-			node = parquet.Optional(parquet.Encoded(parquet.String(), &parquet.Plain))
-		}
+		node := parquet.Optional(map[data.Form]parquet.Node{
+			data.Floats: parquet.Leaf(parquet.DoubleType), data.Integers: parquet.Int(64), data.Words: parquet.Encoded(parquet.String(), &parquet.Plain),
+		}[column.Stored()])
 		root.Group[column.Name] = node
 		root.fields = append(root.fields, parquet.Group{column.Name: node}.Fields()...)
 	}
@@ -58,17 +56,25 @@ type batch struct {
 
 func (b *batch) Add(block *data.Block) error {
 	for j, place := range b.writer.places {
-		values := slices.Grow(b.values[j], block.Rows)
+		column, values := b.writer.columns[j], slices.Grow(b.values[j], block.Rows)
 		for i := range block.Rows {
-			value := parquet.NullValue().Level(0, 0, j)
-			if b.writer.columns[j].Kind == data.Text {
-				if text := block.Texts[place].At(i); text != "" {
-					value = parquet.ByteArrayValue([]byte(text)).Level(0, 1, j)
-				}
-			} else if number := block.Numbers[i*block.Stride+place]; !math.IsNaN(number) {
-				value = parquet.DoubleValue(number).Level(0, 1, j)
+			cell, err := column.Cell(block, place, i)
+			if err != nil {
+				return err
 			}
-			values = append(values, value)
+			var value parquet.Value
+			defined := 1
+			switch stored := column.Stored(); {
+			case cell.Missing:
+				defined = 0
+			case stored == data.Floats:
+				value = parquet.DoubleValue(cell.Float)
+			case stored == data.Integers:
+				value = parquet.Int64Value(cell.Integer)
+			default:
+				value = parquet.ByteArrayValue([]byte(cell.Text))
+			}
+			values = append(values, value.Level(0, defined, j))
 		}
 		b.values[j] = values
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
@@ -73,7 +74,7 @@ func (b *sheetBatch) Add(block *data.Block) error {
 			} else if text := block.Texts[place].At(i); isTooLong(text) {
 				return w.pastLimit(fmt.Sprintf("a cell holds at most %d characters", excelize.TotalCellChars))
 			} else if text != "" {
-				row[j] = text
+				row[j] = keptCell(text, w.output.Columns[j].Form)
 			}
 		}
 		b.rows = append(b.rows, row)
@@ -89,6 +90,18 @@ func numberCell(number float64) any {
 		return string(data.AppendNumber(nil, number))
 	}
 	return number
+}
+
+// keptCell makes a number of text that is one, unless that would lose a
+// leading zero or a digit past the fifteen that a spreadsheet keeps of an identifier.
+func keptCell(text string, form data.Form) any {
+	digits := strings.TrimPrefix(text, "-")
+	isCode := len(digits) > 1 && digits[0] == '0' && digits[1] != '.' || len(digits) > 15 && !strings.ContainsAny(digits, ".eE")
+	number, err := data.TextAsNumber(text)
+	if form == data.Words || err != nil || form != data.Floats && isCode {
+		return text
+	}
+	return numberCell(number)
 }
 
 func isTooLong(text string) bool {

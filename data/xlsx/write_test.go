@@ -16,7 +16,7 @@ func TestWrittenTextStaysText(t *testing.T) {
 	datatest.Must(t, err)
 	book, err := excelize.OpenFile(path, excelize.Options{RawCellValue: true})
 	datatest.Must(t, err)
-	for cell, want := range map[string]string{"A1": "=name", "A2": "=1+1", "A3": "007", "B2": "0.3333333333333333", "B3": ""} {
+	for cell, want := range map[string]string{"A1": "=name", "A2": "=1+1", "A3": "007", "B2": "0.333333333333333", "B3": ""} {
 		got, err := book.GetCellValue("Sheet1", cell)
 		datatest.Must(t, err)
 		if formula, err := book.GetCellFormula("Sheet1", cell); got != want || formula != "" {
@@ -24,6 +24,14 @@ func TestWrittenTextStaysText(t *testing.T) {
 		}
 	}
 	datatest.Must(t, book.Close())
+}
+
+func TestKeptNumbersAreNumbersUnlessTheyAreCodes(t *testing.T) {
+	for text, want := range map[string]any{"1.50": 1.5, "-0.5": -0.5, "007": "007", "1152921504606846977": "1152921504606846977", "12%": "12%"} {
+		if got := keptCell(text, data.Numerals); got != want {
+			t.Errorf("%s became %#v, want %#v", text, got, want)
+		}
+	}
 }
 
 func TestWritePastASheetsLimits(t *testing.T) {

@@ -116,7 +116,11 @@ func (p *prediction) layout(kept []string, schema *data.Schema, noKeys bool) ([]
 		if slices.ContainsFunc(own, func(c data.Column) bool { return c.Name == name }) {
 			return nil, &data.Error{File: schema.Name, Column: name, Cause: "cannot be kept beside the predictions of the same name", Remedy: "rename it or leave it out of --keep"}
 		}
-		p.kept, columns = append(p.kept, j), append(columns, data.Column{Name: name, Kind: data.Text})
+		column := data.Column{Name: name, Kind: data.Text}
+		if k := slices.IndexFunc(schema.Columns, func(c data.Column) bool { return c.Name == name }); k >= 0 {
+			column = schema.Columns[k].AsText()
+		}
+		p.kept, columns = append(p.kept, j), append(columns, column)
 	}
 	if p.numbers = len(own); own[0].Kind == data.Text {
 		p.numbers--

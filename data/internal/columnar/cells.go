@@ -37,7 +37,7 @@ func (c *Cells) place(row int) int {
 // numbers fills dst from the given row on. If a cell is no number, it says which element of dst.
 func (c *Cells) numbers(dst []float64, row int, scratch *[]byte) (failed int, err error) {
 	size := c.Type.Element.Size
-	if c.Values.Varying != nil || c.Values.Count == 0 || c.Type.Kind() == data.Text {
+	if c.Values.Varying != nil || c.Values.Count == 0 || c.Type.kind() == data.Text {
 		for i := range dst {
 			if dst[i], err = c.number(c.place(row + i)); err != nil {
 				return i, err

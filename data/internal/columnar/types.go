@@ -39,8 +39,25 @@ type Type struct {
 // Day is the tick of a date.
 const Day = 24 * time.Hour
 
-// Kind returns the kind of a column of this type.
-func (t Type) Kind() data.Kind {
+// Column describes a column of this type.
+func (t Type) Column(name string) data.Column {
+	column := data.Column{Name: name, Kind: t.kind()}
+	mayOverflow := t.Element.Size > 8 || t.Element.Size == 8 && t.Element.Kind == ndarray.Uint || t.Element.Size == 0
+	switch {
+	case column.Kind != data.Number:
+	case !t.isWhole():
+		column.Form = data.Floats
+	case !mayOverflow:
+		column.Form = data.Integers
+	}
+	return column
+}
+
+func (t Type) isWhole() bool {
+	return t.Meaning == Decimal && t.Scale == 0 || t.Meaning == Number && t.Element.Kind != ndarray.Float
+}
+
+func (t Type) kind() data.Kind {
 	switch t.Meaning {
 	case Null:
 		return data.Empty
@@ -126,11 +143,10 @@ func (t Type) label(labeler *data.Labeler, raw []byte) {
 	}
 	var number [1]float64
 	t.numbers(number[:], raw)
-	isWhole := t.Meaning == Decimal && t.Scale == 0 || t.Meaning == Number && t.Element.Kind != ndarray.Float
 	switch {
-	case t.Kind() == data.Date:
+	case t.kind() == data.Date:
 		labeler.Add(t.date(raw))
-	case isWhole && math.Abs(number[0]) >= 1<<53:
+	case t.isWhole() && math.Abs(number[0]) >= 1<<53:
 		labeler.Add(t.digits(raw))
 	default:
 		labeler.AddNumber(number[0])

@@ -199,7 +199,13 @@ func Fuzz(f *testing.F, extension string, seeds ...string) {
 // Save writes a source's table to a temporary file of the given name.
 func Save(t testing.TB, name string, source data.Source) (path string, err error) {
 	t.Helper()
-	table, path := Open(t, source), filepath.Join(t.TempDir(), name)
+	table := Open(t, source)
+	return save(t, name, table, table.Schema().Columns, Everything(table.Schema()))
+}
+
+func save(t testing.TB, name string, table data.Table, columns []data.Column, request data.Request) (string, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
 	begin, err := data.WriterFor(path)
 	if err != nil {
 		return path, err
@@ -207,18 +213,41 @@ func Save(t testing.TB, name string, source data.Source) (path string, err error
 	file, err := os.Create(path)
 	Must(t, err)
 	defer func() { Must(t, file.Close()) }()
-	writer, err := begin(file, table.Schema().Columns)
+	writer, err := begin(file, columns)
 	if err != nil {
 		return path, err
 	}
 	crew := team.New(context.Background(), 3, nil)
-	if err := pass.Run(crew, table.Parts(crew.Context(), Everything(table.Schema())), func() pass.Reducer[*data.Block] {
+	if err := pass.Run(crew, table.Parts(crew.Context(), request), func() pass.Reducer[*data.Block] {
 		batch := writer.NewBatch()
 		return pass.Reducer[*data.Block]{Add: batch.Add, Flush: batch.Flush}
 	}); err != nil {
 		return path, err
 	}
 	return path, writer.Close()
+}
+
+// ExpectKept checks that columns which are copied as text, as --keep does, keep their values and their forms.
+func ExpectKept(t *testing.T, path string) {
+	t.Helper()
+	table := Open(t, data.File(path))
+	var columns []data.Column
+	var request data.Request
+	for j, column := range table.Schema().Columns {
+		columns, request.Texts = append(columns, column.AsText()), append(request.Texts, j)
+	}
+	want, err := Read(table, request)
+	Must(t, err)
+	path, err = save(t, filepath.Base(path), table, columns, request)
+	Must(t, err)
+	kept := Open(t, data.File(path))
+	Expect(t, kept, request, want)
+	forms := map[string]data.Form{"float": data.Floats, "cents": data.Floats, "int64": data.Integers, "uint64": data.Words, "digits": data.Words}
+	for _, column := range kept.Schema().Columns {
+		if form, ok := forms[column.Name]; ok && column.Form != form {
+			t.Errorf("%s has form %d, want %d", column.Name, column.Form, form)
+		}
+	}
 }
 
 // ExpectRoundTrip checks that numbers, text and missing cells are read as they were written.
@@ -231,10 +260,11 @@ func ExpectRoundTrip(t *testing.T, name string, rows int) {
 			a[i] = math.NaN()
 		}
 	}
-	path, err := Save(t, name, data.Columns(data.Numbers("z", z), data.Texts("label", label), data.Numbers("a", a)))
+	source := data.Columns(data.Numbers("z", z), data.Texts("label", label), data.Numbers("a", a))
+	path, err := Save(t, name, source)
 	Must(t, err)
 	table := Open(t, data.File(path))
-	if got, want := table.Schema().Columns, []data.Column{{Name: "z"}, {Name: "label", Kind: data.Text}, {Name: "a"}}; !slices.Equal(got, want) {
+	if got, want := table.Schema().Columns, Open(t, source).Schema().Columns; !slices.Equal(got, want) {
 		t.Fatalf("columns %v, want %v", got, want)
 	}
 	for range 2 {
