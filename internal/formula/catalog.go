@@ -120,7 +120,9 @@ func (c *Catalog) similar(name string) []int {
 }
 
 // fold takes away differences of letter case, width and Unicode form.
-func fold(text string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(width.Fold.String(text)))) }
+func fold(text string) string {
+	return strings.ToLower(strings.ToUpper(norm.NFC.String(width.Fold.String(text))))
+}
 
 // checkUnique refuses the use of a column whose name another has too.
 func (c *Catalog) checkUnique(column int) error {

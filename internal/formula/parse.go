@@ -123,6 +123,10 @@ func (p *parser) unexpected(wanted string) {
 		p.fail("expected %s, but the formula ends", wanted)
 		return
 	}
+	if strings.ContainsAny(rest[:1], "<>=!&|") {
+		p.fail("a formula cannot compare or combine with %q; add that column to the data, or put a name with symbols in `backticks`", rest[:1])
+		return
+	}
 	p.fail("expected %s, not %.20q; a name with spaces or symbols goes in `backticks`", wanted, rest)
 }
 

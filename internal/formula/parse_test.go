@@ -37,6 +37,7 @@ var wrong = map[string]string{
 	"y ~ (a":               `")"`,
 	"y ~ a ~ b":            "character 7",
 	"y ~ lot area":         "backticks",
+	"y ~ I(a > 2)":         "compare",
 	"y ~ 2nd":              "backticks",
 	"y ~ `a":               "never closed",
 	"y ~ a + 2":            "not a term",

@@ -219,11 +219,14 @@ func marked(marks []bool) []int {
 	return positions
 }
 
-// A Stretch is Width consecutive terms. They are the listed Inputs as they are, or if there are none, columns to encode.
+// A Stretch is some consecutive terms: the listed Inputs as they are, or if there are none, effects to encode.
 type Stretch struct {
-	Width  int
-	Inputs []int
+	Inputs  []int
+	encoded Side
 }
+
+// Width returns the number of terms, which is known once the side has learned its levels.
+func (s *Stretch) Width() int { return len(s.Inputs) + s.encoded.Width() }
 
 // Split sets apart the terms that are plain inputs for which apart is true. It
 // returns the side without them, which shares what it learns with p, and how the two interleave.
@@ -232,22 +235,24 @@ func (p Placed) Split(apart func(input int) bool) (rest Placed, stretches []Stre
 	side.Effects = nil
 	current := func(isApart bool) *Stretch {
 		if last := len(stretches) - 1; last < 0 || isApart != (stretches[last].Inputs != nil) {
-			stretches = append(stretches, Stretch{})
+			stretches = append(stretches, Stretch{encoded: Side{Variables: p.Variables}})
 		}
 		return &stretches[len(stretches)-1]
 	}
+	encode := func(effect Effect) {
+		stretch := current(false)
+		stretch.encoded.Effects, side.Effects = append(stretch.encoded.Effects, effect), append(side.Effects, effect)
+	}
 	for _, effect := range p.Effects {
 		if effect.Product != nil {
-			current(false).Width += p.width(effect)
-			side.Effects = append(side.Effects, effect)
+			encode(effect)
 		}
 		for input := effect.First; input < effect.First+effect.Count; input++ {
-			stretch := current(apart(input))
-			stretch.Width++
 			if apart(input) {
+				stretch := current(true)
 				stretch.Inputs = append(stretch.Inputs, input)
 			} else {
-				side.Effects = append(side.Effects, Effect{First: input, Count: 1})
+				encode(Effect{First: input, Count: 1})
 			}
 		}
 	}

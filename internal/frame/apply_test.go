@@ -144,6 +144,15 @@ func newHerd(variants []variant, others ...data.Vector) *herd {
 func (h *herd) Alleles() [][2]string                               { return h.alleles }
 func (h *herd) Genotypes(context.Context) (*data.Genotypes, error) { return &h.calls, nil }
 
+func TestCovariatesThatLearnStandAroundTheVariants(t *testing.T) {
+	table := newHerd([]variant{{"rs1", [2]string{"C", "T"}, []float64{2, 2, 1, 0}}},
+		numbers("y", 1, 2, 3, 4), texts("herd", "a b c a"), texts("one", "k k k k"), numbers("age", 5, 6, 7, 8))
+	f := must(stream(table, spec.Spec{Formula: "y ~ herd + rs1 + one + s(age)"}))
+	same(t, "covariates", f.Encoding().Covariates(), 0, 1, 3, 4, 5)
+	same(t, "second row", f.x.Row(1)[:4], 1, 0, 2, 6)
+	same(t, "new data", must(apply(f.Encoding(), table, Options{})).x, f.x.Data...)
+}
+
 func TestGenotypes(t *testing.T) {
 	age := numbers("age", 5, 6, 7, 8)
 	first, second := variant{"1:5-A", [2]string{"A", "G"}, []float64{0, 1, nan, 2}}, variant{"rs2", [2]string{"C", "T"}, []float64{2, 2, 1, 0}}

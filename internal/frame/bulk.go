@@ -125,9 +125,9 @@ func interleave(stretches []formula.Stretch, rest encoded, bulky func(stretch in
 		switch {
 		case stretch.Inputs != nil:
 			x = bulky(i)
-		case stretch.Width > 0:
-			x = rest.columns(first, stretch.Width).matrix()
-			first += stretch.Width
+		case stretch.Width() > 0:
+			x = rest.columns(first, stretch.Width()).matrix()
+			first += stretch.Width()
 		default:
 			continue
 		}
