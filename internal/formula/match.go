@@ -15,6 +15,9 @@ func (s *Side) Match(catalog *Catalog, alleles [][2]string) (Placed, error) {
 	if err := s.checkVariantsPresent(catalog); err != nil {
 		return placed, err
 	}
+	if err := s.checkCovariatesPresent(catalog, alleles); err != nil {
+		return placed, err
+	}
 	var err error
 	if placed.Columns.Numbers, err = catalog.findDistinct(s.Numbers); err != nil {
 		return placed, err
@@ -67,6 +70,16 @@ func (s *Side) checkVariantsPresent(catalog *Catalog) error {
 		Cause:  fmt.Sprintf("it lacks %d of the model's %d variants (%s)", len(absent), len(s.Alleles), Some(absent)),
 		Remedy: "impute them, or fit the model to the variants that both filesets have",
 	}
+}
+
+// checkCovariatesPresent explains a column that genotypes alone cannot supply.
+func (s *Side) checkCovariatesPresent(catalog *Catalog, alleles [][2]string) error {
+	for _, name := range slices.Concat(s.Numbers[len(s.Alleles):], s.Texts) {
+		if len(s.Alleles) > 0 && alleles != nil && !catalog.has(name) {
+			return &data.Error{File: catalog.schema.Name, Cause: fmt.Sprintf("the model needs the covariate %q", name), Remedy: "give a table that has it with --targets"}
+		}
+	}
+	return nil
 }
 
 // matchAlleles marks the variants that are stored with their alleles the other way round.

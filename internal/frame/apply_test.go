@@ -170,6 +170,8 @@ func TestGenotypes(t *testing.T) {
 
 	_, err := apply(e, newHerd([]variant{second}, age), Options{})
 	fails(t, err, "1 of the model's 2 variants", "1:5-A")
+	_, err = apply(e, newHerd([]variant{first, second}), Options{})
+	fails(t, err, `"age"`, "--targets")
 	swapped.alleles = [2]string{"T", "C"}
 	_, err = apply(e, newHerd([]variant{second, swapped}, age), Options{})
 	fails(t, err, "T/C", "A/G")
