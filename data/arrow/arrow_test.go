@@ -3,7 +3,13 @@ package arrow
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/data/internal/datatest"
@@ -23,6 +29,23 @@ func TestNestedColumnsFailOnlyWhenUsed(t *testing.T) {
 	}
 	_, err := datatest.Read(table, data.Request{Texts: []int{0}})
 	datatest.ExpectError(t, err, "pandas.arrow", `"tags"`, "list")
+}
+
+func TestManyBatchesShareADictionary(t *testing.T) {
+	levels := array.NewDictionaryBuilder(memory.DefaultAllocator, &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String})
+	datatest.Must(t, levels.AppendValueFromString("a"))
+	column := levels.NewArray()
+	schema := arrow.NewSchema([]arrow.Field{{Name: "level", Type: column.DataType()}}, nil)
+	var file strings.Builder
+	writer, err := ipc.NewFileWriter(&file, ipc.WithSchema(schema))
+	datatest.Must(t, err)
+	const batches = 3000
+	for range batches {
+		datatest.Must(t, writer.Write(array.NewRecordBatch(schema, []arrow.Array{column}, 1)))
+	}
+	datatest.Must(t, writer.Close())
+	table := datatest.Open(t, data.File(datatest.Write(t, "many.arrow", file.String())))
+	datatest.Expect(t, table, data.Request{Texts: []int{0}}, datatest.Cells{Texts: [][]string{slices.Repeat([]string{"a"}, batches)}})
 }
 
 func TestCuts(t *testing.T) {

@@ -74,21 +74,31 @@ func openFile(input *data.Input) (*source, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	reader, err := ipc.NewFileReader(file, ipc.WithAllocator(allocator{}), ipc.WithBodySizeLimit(file.Size()))
-	if err != nil {
-		return nil, damaged(err)
+	newReader := func() (*ipc.FileReader, error) {
+		reader, err := ipc.NewFileReader(file, ipc.WithFooterOffset(file.Size()), ipc.WithAllocator(allocator{file.Size}), ipc.WithBodySizeLimit(file.Size()))
+		return reader, damaged(err)
+	}
+	// Each worker has a reader, as one is not safe for concurrent use where there are dictionaries.
+	readers := make([]*ipc.FileReader, runtime.GOMAXPROCS(0))
+	if readers[0], err = newReader(); err != nil {
+		return nil, err
 	}
 	// Batches of ordinary size are read, and decompressed, a few at once.
 	const aheadBytes = 1 << 26
-	count, next := reader.NumRecords(), 0
-	ahead := int(min(aheadBytes/(file.Size()/int64(max(count, 1))+1)+1, int64(2*runtime.GOMAXPROCS(0))))
-	s := &source{schema: reader.Schema(), close: reader.Close, rows: rows, counted: true}
+	count, next := readers[0].NumRecords(), 0
+	ahead := int(min(aheadBytes/(file.Size()/int64(max(count, 1))+1)+1, int64(2*len(readers))))
+	s := &source{schema: readers[0].Schema(), close: readers[0].Close, rows: rows, counted: true}
 	s.more = func(ctx context.Context) ([]arrow.RecordBatch, error) {
 		records := make([]arrow.RecordBatch, min(ahead, count-next))
 		defer func() { next += len(records) }()
-		return records, team.New(ctx, 0, nil).Try(len(records), func(_, i int) error {
+		return records, team.New(ctx, len(readers), nil).Try(len(records), func(worker, i int) error {
 			return columnar.Guard(func() (err error) {
-				records[i], err = reader.RecordBatchAt(next + i)
+				if readers[worker] == nil {
+					if readers[worker], err = newReader(); err != nil {
+						return err
+					}
+				}
+				records[i], err = readers[worker].RecordBatchAt(next + i)
 				return damaged(err)
 			})
 		})
@@ -102,7 +112,8 @@ func openStream(input *data.Input) (*source, error) {
 		return nil, err
 	}
 	checked := &checkedStream{reader: bufio.NewReaderSize(stream, 1<<16)}
-	reader, err := ipc.NewReader(checked, ipc.WithAllocator(allocator{}), ipc.WithBodySizeLimit(input.Size()))
+	memory := allocator{func() int64 { return checked.bytes }}
+	reader, err := ipc.NewReader(checked, ipc.WithAllocator(memory), ipc.WithBodySizeLimit(input.Size()))
 	if err != nil {
 		return nil, errors.Join(damaged(err), stream.Close())
 	}
@@ -128,11 +139,15 @@ func openStream(input *data.Input) (*source, error) {
 	return s, nil
 }
 
-// An allocator refuses a size that the machine cannot hold, in the only way
-// that the library allows: by a panic, which columnar.Guard makes an error.
-type allocator struct{}
+// An allocator refuses a size that the input or the machine cannot hold, in the
+// only way that the library allows: by a panic, which columnar.Guard makes an error.
+type allocator struct{ inputBytes func() int64 }
 
-func (allocator) Allocate(size int) []byte {
+func (a allocator) Allocate(size int) []byte {
+	const bestRatio = 1 << 15 // of Zstandard
+	if int64(size)/bestRatio > a.inputBytes() {
+		panic("a buffer is larger than its compressed bytes can be")
+	}
 	if err := data.CheckMemory(float64(size)); err != nil {
 		panic(err)
 	}
