@@ -34,6 +34,10 @@ func SVD(t team.Team, a Dense) (values []float64, u, v Dense, err error) {
 	}
 	exponent := svdExponent - exponentOf(simd.MaxAbs(columns.Data))
 	scaleByPowerOfTwo(exponent, columns.Data)
+	lengths := make([]float64, n)
+	for k := range lengths {
+		lengths[k] = math.Ldexp(math.Sqrt(simd.SumSquares(columns.Row(k))), -exponent)
+	}
 
 	// Rotating the rows of [R I] gives [Σ·V J], where R = Jᵀ·Σ·V.
 	width := roundUp(n, 8)
@@ -63,20 +67,25 @@ func SVD(t team.Team, a Dense) (values []float64, u, v Dense, err error) {
 	q.apply(t, u)
 	completeBasis(t, v, rank)
 	scaleByPowerOfTwo(-exponent, values)
-	sharpen(t, a, values, u, v)
+	sharpen(t, a, lengths, values, u, v)
 	return values, u, v, t.Err()
 }
 
 // sharpen takes out of each vⱼ the rounding that it holds of earlier vectors, as a·vⱼ shows it.
 // Where the columns of a differ in scale, even that little of a long column would swamp a small value.
-func sharpen(t team.Team, a Dense, values []float64, u, v Dense) {
+// lengths are the norms of those columns.
+func sharpen(t team.Team, a Dense, lengths, values []float64, u, v Dense) {
 	n := len(values)
 	for reach := 1e4; n > 0 && reach < 1e40 && values[n-1]*reach < values[0]; reach *= 1e14 {
 		shares := Product(t, Product(t, v, AsIs, a, Transposed), AsIs, u, Transposed)
 		for j := range n {
+			var noise float64 // the rounding of a·vⱼ itself, which says nothing about vⱼ
+			for k, x := range v.Row(j) {
+				noise += 8 * roundoff * math.Abs(x) * lengths[k]
+			}
 			for i, image := range shares.Row(j) {
 				share := image / values[i]
-				if i >= j || !(math.Abs(share) < 1e-13) {
+				if i >= j || math.Abs(image) <= noise || !(math.Abs(share) < 1e-13) {
 					share = 0
 				}
 				shares.Set(j, i, share)
