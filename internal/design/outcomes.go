@@ -1,6 +1,8 @@
 package design
 
 import (
+	"slices"
+
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/simd"
 )
@@ -26,4 +28,13 @@ func (o *Outcomes) Response(scratch *linalg.Dense) linalg.Dense {
 		}
 	}
 	return *scratch
+}
+
+// RootWeights returns √w for each row, in a new slice.
+func (o *Outcomes) RootWeights() []float64 {
+	roots := slices.Repeat([]float64{1}, o.Y.Rows)
+	if o.W != nil {
+		simd.Sqrt(roots, o.W)
+	}
+	return roots
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ridge/ridge/internal/solve/classifier"
 	"github.com/ridge/ridge/internal/solve/glm"
 	"github.com/ridge/ridge/internal/solve/iterative"
+	"github.com/ridge/ridge/internal/solve/kernelridge"
 	"github.com/ridge/ridge/internal/solve/lasso"
 	"github.com/ridge/ridge/internal/solve/quadratic"
 	"github.com/ridge/ridge/internal/solve/shrink"
@@ -19,6 +20,8 @@ func solve(p *plan.Problem) (*plan.Solution, error) {
 		return nil, err
 	}
 	switch p.Route {
+	case plan.Kernel:
+		return kernelridge.Fit(p, solve)
 	case plan.Quadratic:
 		return quadratic.Fit(p)
 	case plan.GLM:

@@ -70,9 +70,12 @@ func Model(ctx context.Context, source data.Source, s spec.Spec) (*model.Model, 
 		}
 		report := st.report()
 		terms, scales := st.coefficients(solution.Scales)
+		if solution.Kernel != nil {
+			terms, scales = st.coefficients(nil)
+		}
 		return &model.Model{
 			Spec: s, Source: st.source.Name, Indexing: st.source.Indexing, Encoding: st.encoding,
-			Posterior: solution.Posterior, Calibration: solution.Calibration,
+			Kernel: solution.Kernel, Posterior: solution.Posterior, Calibration: solution.Calibration,
 			Summary: result.Summary{
 				Formula: st.encoding.String(), Family: p.Spec.Family, Rows: report.Rows, RowsDropped: report.Dropped,
 				Solver: solution.Solver, Warnings: st.warnings(solution.Scales, solution.Warnings),

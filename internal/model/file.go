@@ -70,6 +70,10 @@ func (m *Model) Write(out io.Writer) error {
 	if len(m.Calibration) > 0 {
 		w.Vector(calibrationArray, m.Calibration)
 	}
+	if m.Kernel != nil {
+		addKernel(w, m.Kernel)
+		saved.Kernel = &m.Kernel.Function
+	}
 	if m.Posterior != nil {
 		m.Posterior.addTo(w, len(fits))
 	}
@@ -98,6 +102,11 @@ func Read(file io.ReaderAt, size int64) (*Model, error) {
 	if r.Fail(m.checkManifest()); r.Err() != nil {
 		return nil, r.Err()
 	}
+	columns := m.Encoding.Right.Width()
+	if saved.Kernel != nil {
+		m.Kernel = readKernel(r, *saved.Kernel, len(saved.Fits), columns)
+		columns = m.Kernel.Points.Rows
+	}
 	m.readSummary(r, saved.Fits)
 	if r.Has(calibrationArray) {
 		m.Calibration = r.Vector(calibrationArray, archive.Any)
@@ -106,7 +115,7 @@ func Read(file io.ReaderAt, size int64) (*Model, error) {
 		r.Fail(errors.New("its calibration does not suit its family"))
 	}
 	if r.Has(centreArray) {
-		m.Posterior = readPosterior(r, len(saved.Fits), m.Encoding.Right.Width())
+		m.Posterior = readPosterior(r, len(saved.Fits), columns)
 	}
 	if r.Err() != nil {
 		return nil, r.Err()
@@ -142,6 +151,9 @@ func (m *Model) checkManifest() error {
 
 func (m *Model) readSummary(r *archive.Reader, saved []savedFit) {
 	s, terms := &m.Summary, m.Encoding.Right.Width()
+	if m.Kernel != nil {
+		terms = 0
+	}
 	if m.Encoding.Intercept {
 		terms++
 	}

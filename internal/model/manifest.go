@@ -10,6 +10,7 @@ import (
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/archive"
 	"github.com/ridge/ridge/internal/formula"
+	"github.com/ridge/ridge/internal/kernel"
 	"github.com/ridge/ridge/internal/result"
 	"github.com/ridge/ridge/internal/spec"
 )
@@ -29,6 +30,7 @@ type manifest struct {
 	Warnings    []string          `json:"warnings,omitempty"`
 	Fits        []savedFit        `json:"fits"`
 	Encoding    *formula.Encoding `json:"encoding"`
+	Kernel      *kernel.Function  `json:"kernel,omitempty"`
 }
 
 // A savedFit is a result.Fit without its arrays.

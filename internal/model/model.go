@@ -6,6 +6,7 @@ import (
 
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/formula"
+	"github.com/ridge/ridge/internal/kernel"
 	"github.com/ridge/ridge/internal/result"
 	"github.com/ridge/ridge/internal/spec"
 )
@@ -20,8 +21,9 @@ type Model struct {
 	Encoding *formula.Encoding
 	Summary  result.Summary
 
-	Posterior   *Posterior // nil without inference
-	Calibration []float64  // turns a classifier's scores into probabilities
+	Kernel      *kernel.Machine // nil for a model that has a coefficient for each term
+	Posterior   *Posterior      // nil without inference; for an approximate kernel it is over the features
+	Calibration []float64       // turns a classifier's scores into probabilities
 
 	prepare   sync.Once
 	predictor predictor
@@ -47,12 +49,16 @@ func (m *Model) ReadOptions() data.Options {
 	}
 }
 
-// terms returns the names that a linear model's summary lists.
+// terms returns the names that the summary lists. A kernel model lists only its intercept.
 func (m *Model) terms() []string {
+	var terms []string
 	if m.Encoding.Intercept {
-		return append([]string{result.Intercept}, m.Encoding.Terms()...)
+		terms = []string{result.Intercept}
 	}
-	return m.Encoding.Terms()
+	if m.Kernel != nil {
+		return terms
+	}
+	return append(terms, m.Encoding.Terms()...)
 }
 
 // A Handle holds a Model where users cannot reach it. The public type

@@ -25,7 +25,13 @@ type predictor interface {
 
 // predicts returns the model's predictor. Each kind of model has its own.
 func (m *Model) predicts() predictor {
-	m.prepare.Do(func() { m.predictor = m.newLinear() })
+	m.prepare.Do(func() {
+		if m.Kernel != nil {
+			m.predictor = m.newKernelized()
+		} else {
+			m.predictor = m.newLinear()
+		}
+	})
 	return m.predictor
 }
 
@@ -71,7 +77,11 @@ func (l *linear) linear(t team.Team, x design.Matrix, out linalg.Dense) {
 	} else {
 		x.Mul(t, l.slopes, out)
 	}
-	for k, intercept := range l.intercepts {
+	addIntercepts(l.intercepts, out)
+}
+
+func addIntercepts(intercepts []float64, out linalg.Dense) {
+	for k, intercept := range intercepts {
 		row := out.Row(k)
 		for i := range row {
 			row[i] += intercept

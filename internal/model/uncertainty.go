@@ -71,6 +71,8 @@ func (m *Model) checkUncertainty(options *Options) error {
 		return nil
 	case s.HasL1() || s.HasBounds():
 		why = "a fit with an L1 penalty or bounds has no posterior"
+	case m.Kernel != nil && !m.Kernel.Function.Definite():
+		why = "its kernel is not positive definite, so it is no Gaussian process"
 	case s.Estimator != "":
 		why = fmt.Sprintf("--estimator %s has no posterior", s.Estimator)
 	default:

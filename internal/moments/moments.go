@@ -9,6 +9,7 @@ import (
 
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/simd"
+	"github.com/ridge/ridge/internal/team"
 )
 
 // Moments summarises rows of terms x and targets y, the latter less any offset.
@@ -191,5 +192,14 @@ func Sums(parts []*Moments) func(keep func(part int) bool) *Moments {
 			}
 		}
 		return sum
+	}
+}
+
+// Whiten restates the moments for the terms lower⁻¹·x, where lower is lower triangular.
+func (m *Moments) Whiten(t team.Team, lower linalg.Dense) {
+	linalg.Mirror(t, m.XX)
+	linalg.SolveTriangular(t, linalg.Left, linalg.AsIs, lower, m.XX)
+	for _, rows := range []linalg.Dense{m.XX, m.YX, linalg.RowVector(m.Origin[:m.Terms]), linalg.RowVector(m.Shift[:m.Terms])} {
+		linalg.SolveTriangular(t, linalg.Right, linalg.Transposed, lower, rows)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/ridge/ridge/internal/design"
+	"github.com/ridge/ridge/internal/kernel"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/model"
 	"github.com/ridge/ridge/internal/moments"
@@ -138,11 +139,12 @@ func (p *Problem) NewFit(target int) result.Fit {
 type Solution struct {
 	Solver string
 	Fits   []result.Fit
-	// Scales is from Penalty.Scales, so it is 0 for a constant term. Means holds each term's weighted mean.
-	Scales, Means []float64
-	Posterior     *model.Posterior // nil without inference
-	Calibration   []float64        // the classifier's
-	Warnings      []string
+	// Scales is from Penalty.Scales, so it is 0 for a constant term.
+	Scales      []float64
+	Kernel      *kernel.Machine  // nil for a fit that has a coefficient for each term
+	Posterior   *model.Posterior // nil without inference
+	Calibration []float64        // the classifier's
+	Warnings    []string
 	// LeaveOneOut returns each row's prediction (rows × targets) by the fit without it,
 	// and the Index of those rows, of which repeated ones may be left out.
 	// It is nil where the solver cannot give that.

@@ -91,7 +91,7 @@ func (s *Spec) checkNumbers() error {
 		within("--gamma", "positive", tiny, huge, s.Kernel.Gamma...),
 		within("--degree", "from 1 to 100", 1, 100, s.Kernel.Degree...),
 		within("--coef0", "finite", -huge, huge, s.Kernel.Coef0...),
-		within("--nu", "positive", tiny, math.Inf(1), s.Kernel.Nu...),
+		within("--nu", "at least 0.01", 0.01, math.Inf(1), s.Kernel.Nu...),
 		within("--length-scale", "positive", tiny, huge, s.Kernel.LengthScale...),
 		within("--features", fmt.Sprint("from 1 to ", MaxFeatures), 0, MaxFeatures, s.Kernel.Features),
 		within("--size", "positive", 0, huge, s.Size),

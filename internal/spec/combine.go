@@ -24,8 +24,11 @@ func (s *Spec) Searches() bool {
 }
 
 func (k *Kernel) searches() bool {
-	widths := len(k.Gamma) + len(k.LengthScale)
-	return k.Kind != "" && k.Kind != Linear && (widths != 1 || max(len(k.Degree), len(k.Coef0), len(k.Nu)) > 1)
+	return k.Kind != "" && k.Kind != Linear && (len(k.Gamma)+len(k.LengthScale) == 0 || k.listed())
+}
+
+func (k *Kernel) listed() bool {
+	return max(len(k.Gamma), len(k.LengthScale), len(k.Degree), len(k.Coef0), len(k.Nu)) > 1
 }
 
 // An option is a part of a spec, as the user would name it, and whether it is in use.
@@ -137,6 +140,8 @@ func (s *Spec) checkPairs(splines bool) error {
 		{[]option{glm}, []option{selects(LOO, GCV, Cp, HKB, LW)}, "that rule is for least squares; use cv, aic or bic"},
 		{[]option{glm}, []option{solves(Eigen, SVD, GD)}, "its weights change at every step, which is solved by cholesky, cg or cd"},
 		{[]option{kernel}, []option{factors, matrix, bands}, "a kernel has no coefficient for each term"},
+		{[]option{{"--kernel sigmoid", s.Kernel.Kind == Sigmoid}}, []option{df, solves(Cholesky), {"--inference", s.Inference == WithInference}}, "that needs a positive definite kernel"},
+		{[]option{df}, []option{{"a list of kernel parameters", s.Kernel.listed()}}, "it gives no score to compare kernels by"},
 		{[]option{exact}, []option{glm}, "it fits only least squares; add --approx nystrom, or use --family classifier"},
 		{[]option{exact}, []option{solves(SVD, CG, CD, GD)}, "it is solved by cholesky or eigen"},
 		{[]option{estimator}, []option{lambda, df, bound, shared, glmnet, l1, factors, lower, upper, matrix, bands, kernel}, "it has no penalty"},

@@ -35,6 +35,15 @@ type Chosen struct {
 	Curve  []result.Point
 }
 
+// Describe records in a fit its λ and how well it fits. total is the RSS without any term.
+func (c Chosen) Describe(fit *result.Fit, gauge tune.Gauge, total float64, rule spec.Rule) {
+	fit.Lambda, fit.Curve, fit.Criteria = c.Lambda, c.Curve, gauge.Criteria()
+	fit.RSS, fit.R2, fit.Sigma = gauge.RSS, gauge.R2(total), gauge.Sigma()
+	if rule == spec.REML || rule == spec.LOO || rule == spec.CV {
+		fit.Criteria[rule] = c.Score
+	}
+}
+
 // DF returns the degrees of freedom at λ, without the intercept.
 func (s *Spectrum) DF(lambda float64, intercept bool) float64 {
 	df := s.Shrinkage(lambda) + float64(s.Fixed)

@@ -3,6 +3,7 @@ package spectrum
 import (
 	"slices"
 
+	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/simd"
 	"github.com/ridge/ridge/internal/team"
@@ -62,4 +63,15 @@ func (r *Rowwise) slack(t team.Team, gains linalg.Dense) linalg.Dense {
 	squares := r.Vectors.Clone()
 	simd.MulElem(squares.Data, squares.Data, squares.Data)
 	return linalg.Product(t, gains, linalg.AsIs, squares, linalg.AsIs)
+}
+
+// Predictions turns errors times √w (targets × rows) into the predictions that made them, row by row.
+func Predictions(o *design.Outcomes, errors linalg.Dense) []float64 {
+	predictions := make([]float64, 0, errors.Rows*errors.Cols)
+	for i, root := range o.RootWeights() {
+		for target, y := range o.Y.Row(i) {
+			predictions = append(predictions, y-errors.At(target, i)/root)
+		}
+	}
+	return predictions
 }

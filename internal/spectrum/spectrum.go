@@ -36,6 +36,15 @@ type Pick struct {
 	Lambda float64
 }
 
+// Along returns the fits of one target at each λ.
+func Along(target int, lambdas []float64) []Pick {
+	fits := make([]Pick, len(lambdas))
+	for l, lambda := range lambdas {
+		fits[l] = Pick{Target: target, Lambda: lambda}
+	}
+	return fits
+}
+
 // ErrDependent means that no λ can settle the fit.
 var ErrDependent = errors.New("the unpenalised terms depend on each other or outnumber the rows; leave one out, or give it a penalty")
 
@@ -128,7 +137,11 @@ func (s *Spectrum) Condition(lambda float64) float64 {
 	if len(s.Values) == 0 || s.Top == 0 {
 		return 1
 	}
-	return s.Top / math.Abs(slices.Min(s.Values)+lambda)
+	nearest := math.Inf(1)
+	for _, e := range s.Values {
+		nearest = min(nearest, math.Abs(e+lambda))
+	}
+	return s.Top / nearest
 }
 
 // Span returns the smallest and largest of the values that are positive, or 1 and 1 if none is.
@@ -156,9 +169,10 @@ func (s *Spectrum) Grid() []float64 {
 			low = min(low, ratio*1e-2)
 		}
 	}
-	low = max(low, smallest*1e-16, s.Top*resolution*1e-2, 1e-300)
-	if len(s.Values) > 0 {
-		low = max(low, -1.01*slices.Min(s.Values)) // an indefinite kernel
+	low = max(low, smallest*1e-16, 1e-300)
+	if len(s.Values) > 0 && s.Top < math.Inf(1) {
+		// Stay clear of rounding, and of the poles of an indefinite kernel.
+		low = max(low, 1e-11*s.Top-1.3*slices.Min(s.Values))
 	}
 	return tune.Grid(low, min(largest*1e4, 1e300))
 }

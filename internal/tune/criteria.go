@@ -67,3 +67,9 @@ type NoResidualError struct{ Rule spec.Rule }
 func (e NoResidualError) Error() string {
 	return "--select " + string(e.Rule) + " needs the residual of least squares, which fits these rows exactly; use reml, loo, gcv or cv"
 }
+
+// WithRepeats returns the gauge of the same fit to rows that were merged into fewer.
+func (g Gauge) WithRepeats(repeats int) Gauge {
+	g.Rows, g.Residual = g.Rows+float64(repeats), g.Residual+float64(repeats)
+	return g
+}

@@ -23,7 +23,7 @@ func Fit(p *plan.Problem) (*plan.Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	solution := &plan.Solution{Solver: string(spec.CG), Scales: s.whole.scales, Means: s.means}
+	solution := &plan.Solution{Solver: string(spec.CG), Scales: s.whole.scales}
 	for target := range p.Targets {
 		solution.Fits = append(solution.Fits, p.NewFit(target))
 	}

@@ -98,19 +98,10 @@ func (v *validator) fold(p *plan.Problem, whole *decomposition, fold int, lambda
 	return d.errorsOnRows(test, lambdas)
 }
 
-// along returns the fits of one target at each λ.
-func along(target int, lambdas []float64) []spectrum.Pick {
-	fits := make([]spectrum.Pick, len(lambdas))
-	for l, lambda := range lambdas {
-		fits[l] = spectrum.Pick{Target: target, Lambda: lambda}
-	}
-	return fits
-}
-
 func (d *decomposition) errorsOnMoments(test *moments.Moments, lambdas []float64) (linalg.Dense, float64, error) {
 	sums := linalg.New(len(d.totals), len(lambdas))
 	for target := range d.totals {
-		fits := along(target, lambdas)
+		fits := spectrum.Along(target, lambdas)
 		slopes, err := d.slopes(fits)
 		if err != nil {
 			return sums, 0, err
@@ -125,7 +116,7 @@ func (d *decomposition) errorsOnRows(test design.Data, lambdas []float64) (sums 
 	sums = linalg.New(len(d.totals), len(lambdas))
 	var all []spectrum.Pick
 	for target := range d.totals {
-		all = append(all, along(target, lambdas)...)
+		all = append(all, spectrum.Along(target, lambdas)...)
 	}
 	const batchNumbers = 1 << 23 // of estimates at a time
 	done := 0
@@ -145,7 +136,7 @@ func (d *decomposition) errorsOnRows(test design.Data, lambdas []float64) (sums 
 func (d *decomposition) addErrors(test design.Data, fits []spectrum.Pick, slopes linalg.Dense, sums []float64) (weight float64, err error) {
 	var x, y, scratch, fitted linalg.Dense
 	err = pass.Each(d.Team, test.Parts(d.Team), func(b *design.Block) error {
-		roots := rootWeights(&b.Outcomes)
+		roots := b.RootWeights()
 		x, y, fitted = x.Resized(len(roots), b.X.Cols), y.Resized(len(roots), b.Y.Cols), fitted.Resized(len(roots), len(fits))
 		weigh(b.X, d.centre.Terms, roots, x)
 		weigh(b.Response(&scratch), d.centre.Targets, roots, y)

@@ -41,8 +41,7 @@ func Fit(p *plan.Problem) (*plan.Solution, error) {
 	if repeats > 0 {
 		s.warnings = append(s.warnings, tune.RepeatsWarning(repeats))
 		for i := range s.gauges {
-			s.gauges[i].Rows += float64(repeats)
-			s.gauges[i].Residual += float64(repeats)
+			s.gauges[i] = s.gauges[i].WithRepeats(repeats)
 		}
 	}
 	return tr.solution(s), nil

@@ -18,13 +18,10 @@ func (tr *training) penalised() []float64 {
 
 // gram states the problem by the inner products of the held rows.
 func (tr *training) gram() (*spectrum.Gram, error) {
-	t, roots := tr.Team, rootWeights(&tr.held.Outcomes)
+	t, roots := tr.Team, tr.held.RootWeights()
 	k := tr.held.X.Gram(t, tr.centre.Terms, tr.penalised())
 	if tr.held.W != nil {
-		t.Each(k.Rows, func(_, i int) {
-			simd.MulElem(k.Row(i), k.Row(i), roots)
-			simd.Scale(roots[i], k.Row(i))
-		})
+		linalg.ScaleBoth(t, roots, k)
 	}
 	y := linalg.New(len(roots), len(tr.totals))
 	weigh(tr.held.Response(new(linalg.Dense)), tr.centre.Targets, roots, y)
@@ -49,7 +46,7 @@ func (tr *training) fixedColumns(roots []float64) linalg.Dense {
 
 // correlate returns the centred, weighted terms' products with each row of patterns, which it changes.
 func (tr *training) correlate(patterns linalg.Dense) linalg.Dense {
-	roots, products := rootWeights(&tr.held.Outcomes), linalg.New(patterns.Rows, len(tr.scales))
+	roots, products := tr.held.RootWeights(), linalg.New(patterns.Rows, len(tr.scales))
 	for i := range patterns.Rows {
 		simd.MulElem(patterns.Row(i), patterns.Row(i), roots)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/pass"
 	"github.com/ridge/ridge/internal/simd"
+	"github.com/ridge/ridge/internal/spectrum"
 	"github.com/ridge/ridge/internal/team"
 )
 
@@ -135,11 +136,7 @@ func (d *decomposition) leftOutPredictions(lambda float64) (linalg.Dense, []int6
 	var index []int64
 	record := func(o *design.Outcomes, errors linalg.Dense) {
 		index = append(index, o.Index...)
-		for i, root := range rootWeights(o) {
-			for target, y := range o.Y.Row(i) {
-				predictions = append(predictions, y-errors.At(target, i)/root)
-			}
-		}
+		predictions = append(predictions, spectrum.Predictions(o, errors)...)
 	}
 	var err error
 	if rowwise := d.rowwise(); rowwise != nil {

@@ -40,7 +40,7 @@ func Paths(p *plan.Problem) (*plan.Trace, error) {
 	simd.Scale(tr.unit, objective)
 	var fits []spectrum.Pick
 	for target := range p.Targets {
-		fits = append(fits, along(target, objective)...)
+		fits = append(fits, spectrum.Along(target, objective)...)
 	}
 	s, err := d.solve(fits)
 	if err != nil {

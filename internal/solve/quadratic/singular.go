@@ -52,7 +52,7 @@ func (tr *training) rootFromRows(root *spectrum.Root) error {
 		return err
 	}
 	root.X, root.Y = linalg.New(rows, terms), linalg.New(rows, len(tr.totals))
-	roots := rootWeights(&tr.held.Outcomes)
+	roots := tr.held.RootWeights()
 	weigh(tr.held.X.Rows(0, rows, root.X), tr.centre.Terms, roots, root.X)
 	weigh(tr.held.Response(new(linalg.Dense)), tr.centre.Targets, roots, root.Y)
 	if tr.Intercept {
@@ -114,7 +114,7 @@ func (tr *training) rootFromQR(root *spectrum.Root) error {
 		part := linalg.New(order, order)
 		return pass.Reducer[*design.Block]{
 			Add: func(b *design.Block) error {
-				roots := rootWeights(&b.Outcomes)
+				roots := b.RootWeights()
 				stacked = stacked.Resized(len(roots), order)
 				weigh(b.X, tr.centre.Terms, roots, stacked.View(0, 1, len(roots), terms))
 				weigh(b.Response(&y), tr.centre.Targets, roots, stacked.View(0, 1+terms, len(roots), targets))

@@ -18,12 +18,9 @@ import (
 func (tr *training) solution(s *solved) *plan.Solution {
 	solution := &plan.Solution{Solver: string(s.solver), Scales: tr.scales, Warnings: s.warnings}
 	for target, gauge := range s.gauges {
-		fit, chosen := tr.NewFit(target), s.chosen[target]
-		fit.Lambda, fit.Curve, fit.Estimates = chosen.Lambda, chosen.Curve, tr.Estimates(s.intercepts[target], s.slopes.Row(target))
-		fit.DF, fit.RSS, fit.R2, fit.Sigma = tr.df(s, target), gauge.RSS, gauge.R2(tr.totals[target]), gauge.Sigma()
-		if fit.Criteria = gauge.Criteria(); !math.IsNaN(chosen.Score) && slices.Contains([]spec.Rule{spec.REML, spec.LOO, spec.CV}, tr.Spec.Select) {
-			fit.Criteria[tr.Spec.Select] = chosen.Score
-		}
+		fit := tr.NewFit(target)
+		s.chosen[target].Describe(&fit, gauge, tr.totals[target], tr.Spec.Select)
+		fit.DF, fit.Estimates = tr.df(s, target), tr.Estimates(s.intercepts[target], s.slopes.Row(target))
 		tr.Penalty.Report(&fit, s.bands)
 		if tr.Spec.Select == spec.REML && tr.Moments == nil && tr.Data.Shape().Storage == design.GenotypeStorage {
 			fit.Settings = append(fit.Settings, result.Setting{Name: "heritability", Value: tr.heritability(s, target)})

@@ -125,15 +125,6 @@ func (tr *training) deviations() []float64 {
 	return deviations
 }
 
-// rootWeights returns √w for some rows.
-func rootWeights(o *design.Outcomes) []float64 {
-	roots := slices.Repeat([]float64{1}, o.Y.Rows)
-	if o.W != nil {
-		simd.Sqrt(roots, o.W)
-	}
-	return roots
-}
-
 // weigh sets each row of out to √w·(x − centre).
 func weigh(x linalg.Dense, centre, roots []float64, out linalg.Dense) {
 	for i, root := range roots {
