@@ -12,7 +12,7 @@ import (
 
 // A PivotError reports that a matrix is not positive definite.
 type PivotError struct {
-	Pivot int // the first row whose pivot is not positive
+	Pivot int // the first row whose pivot is not positive; Cholesky leaves the rows before it factorised
 }
 
 func (e *PivotError) Error() string {

@@ -82,15 +82,9 @@ func (f *Factor) extend(t team.Team, count int) int {
 		linalg.SolveTriangular(t, linalg.Right, linalg.Transposed, f.lower(), below)
 		linalg.Syrk(t, -1, below, linalg.AsIs, 1, corner)
 	}
-	schur := corner.Clone()
-	for count > 0 {
-		var failed *linalg.PivotError
-		if !errors.As(linalg.Cholesky(t, corner), &failed) {
-			break
-		}
+	var failed *linalg.PivotError
+	if errors.As(linalg.Cholesky(t, corner), &failed) {
 		count = failed.Pivot
-		corner = corner.View(0, 0, count, count)
-		corner.CopyFrom(schur.View(0, 0, count, count))
 	}
 	for f.order < old+count && f.independent(f.order) {
 		f.order++

@@ -14,17 +14,13 @@ func (s *Solver) DF() float64 { return s.df(math.MaxFloat64) }
 func (s *Solver) QuickDF() float64 { return s.df(1e9) }
 
 func (s *Solver) df(budget float64) float64 {
-	if s.at.Squared == 0 {
-		free := -s.dependent
-		for k := range s.terms {
-			if s.terms[k].free() {
-				free++
-			}
-		}
-		return float64(free)
-	}
-	if s.stepCost() > budget {
+	switch free, _ := s.census(); {
+	case s.at.Squared == 0:
+		return free - float64(s.dependent)
+	case !s.stepPays(budget):
 		return math.NaN()
+	case s.amongRows(free):
+		return s.dualDF()
 	}
 	s.refactor()
 	return float64(len(s.members)) - simd.Dot(s.shifts(s.members), s.factor.inverseDiagonal(s.team))

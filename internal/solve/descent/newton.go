@@ -17,6 +17,7 @@ type newton struct {
 	dependent int       // the free terms left out of it, as the members span them
 	spent     float64   // the multiply-adds of sweeps since the last step
 	scratch   []float64 // for cross products
+	dual      dual
 }
 
 const (
@@ -34,38 +35,44 @@ type crosser interface {
 	crossCost() float64
 }
 
-// accelerate takes a Newton step once sweeps have cost as much as it will,
-// which is never much worse than the better of the two alone. If that is still
-// too dear when a step is due, it takes an inexact one. It reports whether it took either.
-func (s *Solver) accelerate(due bool) bool {
-	if s.stepCost() <= 2*s.spent {
-		s.step()
-		return true
-	}
-	if due {
-		s.iterate()
-	}
-	return due
+// stepPays reports whether a Newton step costs no more than a few sweeps and some further work.
+func (s *Solver) stepPays(work float64) bool {
+	const few = 8
+	cost, free := s.stepCost()
+	return cost <= work+few*free*(s.loss.Cost()+visitCost)
 }
 
-// predict follows a change of strength with the factor in hand, before a sweep disturbs which terms are free.
-func (s *Solver) predict() {
-	if len(s.members) > 0 && s.stepCost() <= 8*float64(len(s.members))*(s.loss.Cost()+visitCost) {
+// predict follows a change of strength, before a sweep disturbs which terms are
+// free: with the factor if that is at hand, and otherwise along the line through the last two solutions.
+func (s *Solver) predict(slack float64) {
+	lambda := s.at.Squared + s.at.Absolute
+	onward := (lambda - s.trend[0]) / (s.trend[0] - s.trend[1])
+	exact := (len(s.members) > 0 || s.dual.point != nil) && s.stepPays(0)
+	s.spent *= 0.7 // old sweeps say less of the next ones' cost
+	for k := range s.terms {
+		t := &s.terms[k]
+		change := t.beta - t.earlier
+		if t.earlier = t.beta; !exact && 0 < onward && onward < 1.5 && lambda < s.trend[0] && t.free() {
+			low, high := t.face()
+			s.set(k, min(max(t.beta+onward*change, low), high))
+		}
+	}
+	if s.trend = [2]float64{lambda, s.trend[0]}; exact {
+		s.slack = max(slack, rounding*s.reach())
 		s.step()
 	}
 }
 
 // polish brings the free terms to the limit of rounding, where the cost allows.
 func (s *Solver) polish() {
-	const affordable = 2e9
-	if s.stepCost() <= affordable {
+	const affordable = 3e8
+	if s.stepPays(affordable) {
 		s.step()
 	}
 }
 
-// stepCost returns about how many multiply-adds it takes to bring the factor up to date and solve with it.
-func (s *Solver) stepCost() float64 {
-	var free, entering float64
+// census counts the free terms, and those of them that are not in the factor.
+func (s *Solver) census() (free, entering float64) {
 	for k := range s.terms {
 		if t := &s.terms[k]; t.free() {
 			if free++; !t.factored {
@@ -73,8 +80,17 @@ func (s *Solver) stepCost() float64 {
 			}
 		}
 	}
+	return free, entering
+}
+
+// stepCost returns about how many multiply-adds it takes to bring the factor up to date and solve with it, and for how many terms.
+func (s *Solver) stepCost() (cost, free float64) {
+	free, entering := s.census()
+	if s.amongRows(free) {
+		return s.dualCost(), free
+	}
 	if free > mostFactored {
-		return math.Inf(1)
+		return math.Inf(1), free
 	}
 	product := s.loss.Cost() / 2
 	if loss, ok := s.loss.(crosser); ok {
@@ -84,7 +100,7 @@ func (s *Solver) stepCost() float64 {
 	if s.ridge != s.at.Squared {
 		factoring = free
 	}
-	return entering*free*product + (factoring/3/blockedSpeed+1)*free*free
+	return entering*free*product + (factoring/3/blockedSpeed+1)*free*free, free
 }
 
 // step minimises over the free terms. Where one would leave its face it stops
@@ -92,6 +108,11 @@ func (s *Solver) stepCost() float64 {
 func (s *Solver) step() {
 	// With more terms than this about to leave, it is worth trying to hold them all at once.
 	const many = 24
+	if free, _ := s.census(); s.amongRows(free) {
+		s.dualStep()
+		return
+	}
+	s.dual.point = nil
 	s.refactor()
 	s.spent = 0
 	pulls := s.pulls(s.members)

@@ -1,7 +1,6 @@
 package descent
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -43,6 +42,7 @@ func (sc *screen) admitWhere(passes func(j int) bool) {
 		return true
 	})
 	sc.loss.load(admitted)
+	sc.solver.terms = slices.Grow(sc.solver.terms, len(admitted))
 	for _, j := range admitted {
 		sc.solver.admit(j)
 	}
@@ -97,7 +97,12 @@ func (sc *screen) widen(gradients []float64, at, until Strength) {
 	if len(entries) == 0 {
 		return
 	}
-	slices.SortFunc(entries, func(a, b float64) int { return cmp.Compare(b, a) })
+	if at.Absolute == 0 && at.Squared > 0 { // nothing makes such a fit sparse
+		sc.admitWhere(func(int) bool { return true })
+		return
+	}
+	slices.Sort(entries)
+	slices.Reverse(entries)
 	// The rule passes far too many correlated terms. So keep only about as many
 	// in reserve as are in the fit, counting those of the working set that rank as high.
 	room, violators := leastReserve, 0

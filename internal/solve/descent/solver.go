@@ -49,7 +49,8 @@ type Solver struct {
 	origin []float64 // the loss's first point; nil for 0
 
 	at    Strength
-	slack float64 // the violation allowed a term of norm 1
+	trend [2]float64 // the λ of the last two solutions, the later first
+	slack float64    // the violation allowed a term of norm 1
 	newton
 }
 
@@ -83,6 +84,7 @@ func (s *Solver) Start(slopes []float64) {
 		t := &s.terms[k]
 		s.set(k, t.clamp(slopes[t.index]))
 	}
+	s.trend = [2]float64{}
 }
 
 // Assume is Start for a new solver whose loss was given as it is at the slopes, not at 0.
@@ -145,7 +147,7 @@ func (s *Solver) Reduce(at Strength, fraction float64) error {
 	var worst float64
 	for k := range s.terms {
 		if t := &s.terms[k]; t.norm > 0 {
-			worst = max(worst, math.Abs(t.best(s.loss.Gradient(k))-t.beta)*(t.curvature+t.l2)/t.norm)
+			worst = max(worst, t.violation(t.best(s.loss.Gradient(k))))
 		}
 	}
 	s.descend(fraction*worst, mostSweeps)
@@ -178,6 +180,7 @@ func (s *Solver) penalise(at Strength) {
 func (s *Solver) settle(at Strength, tolerance float64) error {
 	const mostSweeps = 5000
 	s.penalise(at)
+	s.predict(tolerance * s.size)
 	converged := s.descend(tolerance*s.size, mostSweeps)
 	if converged && tolerance <= Exact {
 		s.refresh()
@@ -210,24 +213,41 @@ func (s *Solver) refresh() {
 
 // descend reports whether it brought every violation in the working set within the slack.
 func (s *Solver) descend(slack float64, mostSweeps int) bool {
-	// After a sweep of every term, this many of the free terms alone may follow.
-	const freeSweeps = 4
-	s.slack = max(slack, rounding*s.reach())
-	s.predict()
 	for round, sweeps := 0, 0; sweeps < mostSweeps && s.team.Err() == nil; round, sweeps = round+1, sweeps+1 {
 		// Dependent terms magnify rounding, so a descent that drags on allows for more of it.
 		noise := math.Ldexp(rounding*s.reach(), min(round/8, 10))
 		if s.slack = max(slack, noise); !(s.slack < math.Inf(1)) {
 			return false
 		}
-		if !s.sweep(false) {
+		if s.sweep(false) == 0 {
 			return true
 		}
-		for turn := 0; !s.accelerate(turn == freeSweeps) && s.sweep(true); turn++ {
-			sweeps++
-		}
+		sweeps += s.solveFree()
 	}
 	return false
+}
+
+// solveFree works on the free terms alone, and returns how many sweeps that took. It
+// takes a Newton step once sweeps have cost as much as that will, which is never much
+// worse than the better of the two. If sweeps crawl before then, it takes an inexact one.
+func (s *Solver) solveFree() (sweeps int) {
+	const patience, mostSweeps, crawl = 3, 20, 0.6
+	for last := math.Inf(1); sweeps < mostSweeps; sweeps++ {
+		if s.stepPays(s.spent) {
+			s.step()
+			break
+		}
+		worst := s.sweep(true)
+		if worst == 0 {
+			break
+		}
+		if sweeps >= patience && worst > crawl*last {
+			s.iterate()
+			break
+		}
+		last = worst
+	}
+	return sweeps
 }
 
 // rounding is the relative error of a sum of products.
@@ -242,8 +262,8 @@ func (s *Solver) reach() float64 {
 	return reach
 }
 
-// sweep minimises along each term that violates its condition, and reports whether there was one.
-func (s *Solver) sweep(onlyFree bool) (moved bool) {
+// sweep minimises along each term that violates its condition, and returns the worst violation or 0.
+func (s *Solver) sweep(onlyFree bool) (worst float64) {
 	visited := 0
 	for k := range s.terms {
 		t := &s.terms[k]
@@ -255,15 +275,15 @@ func (s *Solver) sweep(onlyFree bool) (moved bool) {
 		if beta == t.beta {
 			continue
 		}
-		if !(math.Abs(beta-t.beta)*(t.curvature+t.l2) <= s.slack*t.norm) {
+		if violation := t.violation(beta); !(violation <= s.slack) {
 			s.set(k, beta)
-			moved = true
+			worst = max(worst, violation)
 		} else if beta == 0 || beta == t.lower || beta == t.upper {
 			s.set(k, beta) // so that zeros and bounds are exact
 		}
 	}
 	s.spent += float64(visited) * (s.loss.Cost() + visitCost)
-	return moved
+	return worst
 }
 
 // visitCost is the overhead of visiting a term, in multiply-adds of vector arithmetic.

@@ -30,13 +30,14 @@ func (p *Penalty) term(j int) term {
 
 // A term is one coordinate, whose penalty is l2·β² + 2·l1·|β|.
 type term struct {
-	beta            float64
+	beta, earlier   float64 // now, and at the strength before
 	l1, l2          float64
 	lower, upper    float64
 	curvature, norm float64 // the loss's, and its root
 	factor, scale   float64
 	index           int  // among all the terms
 	factored        bool // it is in the Cholesky factor
+	spanned         bool // it is in the dual's Gram matrix
 }
 
 func (t *term) penalise(at Strength) {
@@ -55,12 +56,21 @@ func (t *term) clamp(beta float64) float64 {
 
 // best returns the β that minimises the objective along this coordinate, given the loss's gradient.
 func (t *term) best(gradient float64) float64 {
-	target := gradient + t.curvature*t.beta
-	excess := math.Abs(target) - t.l1
-	if excess <= 0 || t.curvature+t.l2 == 0 {
+	return t.threshold(gradient+t.curvature*t.beta, t.curvature+t.l2)
+}
+
+// threshold returns the β within the bounds that minimises stiffness·β² − 2·product·β + 2·l1·|β|.
+func (t *term) threshold(product, stiffness float64) float64 {
+	excess := math.Abs(product) - t.l1
+	if excess <= 0 || stiffness == 0 {
 		return t.clamp(0)
 	}
-	return t.clamp(math.Copysign(excess, target) / (t.curvature + t.l2))
+	return t.clamp(math.Copysign(excess, product) / stiffness)
+}
+
+// violation returns the gradient that a move to best takes away, over the term's norm.
+func (t *term) violation(best float64) float64 {
+	return math.Abs(best-t.beta) * (t.curvature + t.l2) / t.norm
 }
 
 // face returns the interval about β on which the objective is smooth.

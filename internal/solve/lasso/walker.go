@@ -128,7 +128,10 @@ func (w *walker) findSpan() error {
 			leastPull, mostPull = min(leastPull, pull), max(mostPull, pull)
 		}
 	}
-	w.span = search.Span{Largest: 100 * totalBalance / whole.unit.Squared, Smallest: depth * leastBalance / whole.unit.Squared}
+	if w.Wide { // the terms share as many directions as there are rows
+		leastBalance = max(leastBalance, totalBalance/float64(whole.rows))
+	}
+	w.span = search.Span{Largest: 20 * totalBalance / whole.unit.Squared, Smallest: depth * leastBalance / whole.unit.Squared}
 	if w.alpha > 0 {
 		w.wake(whole)
 		entry, err := whole.solver.Entry()
@@ -153,12 +156,8 @@ func (w *walker) findSpan() error {
 
 // Walk implements search.Walker.
 func (w *walker) Walk(lambdas []float64) ([]search.Step, error) {
-	tolerance := descent.Rough
-	if w.Spec.Select == "" {
-		tolerance = descent.Exact
-	}
 	steps := make([]search.Step, len(lambdas))
-	sums, err := w.follow(w.runs, lambdas, tolerance, func(l int, solver *descent.Solver) {
+	sums, err := w.follow(w.runs, lambdas, w.tolerance(slices.Min(lambdas)), func(l int, solver *descent.Solver) {
 		if w.Spec.Select == spec.CV || w.Spec.Bound > 0 {
 			steps[l].DF = solver.QuickDF()
 		} else {
@@ -172,16 +171,29 @@ func (w *walker) Walk(lambdas []float64) ([]search.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	const saturation = 1e-3 // of the sum of squares, as in glmnet
+	const saturation = 1e-10 // of the sum of squares
 	for l := range steps {
 		step, rss := &steps[l], sums[0][l]
 		step.Score = w.gauge(step.DF, rss).Score(w.Spec.Select)
-		step.Saturated = w.Wide && rss < saturation*w.total(w.whole, w.target)
+		step.Saturated = rss < saturation*w.total(w.whole, w.target)
 		for fold, r := range w.folds {
 			step.Losses, step.Weights = append(step.Losses, sums[1+fold][l]), append(step.Weights, r.scoredWeight)
 		}
 	}
 	return steps, nil
+}
+
+// tolerance returns how closely fits down to some λ are solved while λ is being chosen.
+func (w *walker) tolerance(lambda float64) float64 {
+	const dear = 1e-5 // thirty times closer than glmnet's default
+	switch {
+	case w.Spec.Select == "":
+		return descent.Exact
+	case w.span.Dear && w.alpha > 0:
+		return max(min(dear, 1e-3*lambda/w.span.Largest), descent.Rough)
+	default:
+		return descent.Rough
+	}
 }
 
 func (w *walker) gauge(df, rss float64) tune.Gauge {

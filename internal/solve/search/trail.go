@@ -95,17 +95,17 @@ func (t *trail) lowest() float64 {
 	return math.Inf(1)
 }
 
-// descend tries the span's values in turn, and as many again beyond it while the score keeps falling.
+// descend tries the span's values in turn, and others beyond it while the score keeps falling.
 func (t *trail) descend(span Span) error {
 	lambdas, batch := span.spaced(sequenceLength), 25
 	if span.Dear {
-		if batch = 10; t.alpha == 0 {
+		if batch = 6; t.alpha == 0 {
 			lambdas, batch = span.coarse(), 2
 		}
 	}
 	inside := len(lambdas)
-	for _, lambda := range lambdas[1:inside] {
-		lambdas = append(lambdas, lambda*span.Smallest/span.Largest)
+	for ratio := lambdas[1] / lambdas[0]; len(lambdas) < 4*inside && lambdas[len(lambdas)-1] > 1e-6*span.Smallest; {
+		lambdas = append(lambdas, ratio*lambdas[len(lambdas)-1])
 	}
 	for done := 0; done < len(lambdas); {
 		next := min(done+batch, len(lambdas))
