@@ -3,12 +3,18 @@ package ridge_test
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"math"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/ridge/ridge"
 	"github.com/ridge/ridge/data"
@@ -49,10 +55,12 @@ func TestASavedModelIsTheSameModel(t *testing.T) {
 		kind.spec.Threads = 3
 		again := must(ridge.Fit(t.Context(), source, kind.spec))
 		for what, of := range map[string]func(*ridge.Model) []byte{
-			"file":   bytesOf,
-			"JSON":   func(m *ridge.Model) []byte { return must(json.Marshal(m.Summary())) },
-			"text":   func(m *ridge.Model) []byte { return []byte(m.String()) },
-			"scores": func(m *ridge.Model) []byte { return must(json.Marshal(must(m.Score(t.Context(), source, ridge.Options{})))) },
+			"file": bytesOf,
+			"JSON": func(m *ridge.Model) []byte { return must(json.Marshal(m.Summary())) },
+			"text": func(m *ridge.Model) []byte { return []byte(m.String()) },
+			"scores": func(m *ridge.Model) []byte {
+				return must(json.Marshal(must(m.Score(t.Context(), source, ridge.Options{}))))
+			},
 		} {
 			if want := of(fitted); !bytes.Equal(of(loaded), want) || !bytes.Equal(of(again), want) {
 				t.Errorf("%s: the %s changed on loading, or with the threads", kind.spec.Formula, what)
@@ -92,13 +100,36 @@ func withManifest(file, manifest []byte) (changed, old []byte) {
 	return out.Bytes(), must(io.ReadAll(must(entries[0].Open())))
 }
 
+var kindFiles = sync.OnceValue(func() (files [][]byte) {
+	for _, kind := range kinds {
+		files = append(files, bytesOf(must(ridge.Fit(context.Background(), sample(kind.sample), kind.spec))))
+	}
+	return files
+})
+
+// Changed bytes seldom leave valid JSON, so this changes whole values, and drops keys by renaming them.
+func TestAManifestWithWrongValuesCausesNoPanic(t *testing.T) {
+	token := regexp.MustCompile(`"[^"]*"|-?\d[\d.e+-]*|true|null|\[[^][]*]|\{[^{}]*}`)
+	inner := regexp.MustCompile(`"[^"]*"|-?\d[\d.e+-]*|true|null`)
+	wrong := rapid.SampledFrom(strings.Fields(`-1 0 1 2 3 1000000 9000000000000000000 1e308 null false [] {} [{}] [null] "" "factor" "spline" "poisson" "classifier"`))
+	rapid.Check(t, func(r *rapid.T) {
+		i := rapid.IntRange(0, len(kinds)-1).Draw(r, "kind")
+		_, manifest := withManifest(kindFiles()[i], nil)
+		places := append(token.FindAllIndex(manifest, -1), inner.FindAllIndex(manifest, -1)...)
+		place := places[rapid.Uint64().Draw(r, "place")%uint64(len(places))]
+		changed, _ := withManifest(kindFiles()[i], slices.Replace(manifest, place[0], place[1], []byte(wrong.Draw(r, "value"))...))
+		if model, err := ridge.Read(bytes.NewReader(changed)); err == nil {
+			use(t, model, sample(kinds[i].sample))
+		}
+	})
+}
+
 // FuzzModelFile checks that whatever is accepted as a model can be used without a panic.
 // Checksums would stop nearly every change, so each input is tried as a manifest too.
 func FuzzModelFile(f *testing.F) {
-	var files [][]byte
-	for i, kind := range kinds {
-		files = append(files, bytesOf(must(ridge.Fit(f.Context(), sample(kind.sample), kind.spec))))
-		_, manifest := withManifest(files[i], nil)
+	files := kindFiles()
+	for i, file := range files {
+		_, manifest := withManifest(file, nil)
 		f.Add(uint8(i), manifest)
 	}
 	f.Add(uint8(0), files[3])
