@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/ridge/ridge/internal/plan"
@@ -29,7 +30,7 @@ func solve(p *plan.Problem) (*plan.Solution, error) {
 	case plan.Classifier:
 		return classifier.Fit(p, solve)
 	case plan.Iterative:
-		return iterative.Fit(p)
+		return iterate(p, iterative.Fit, quadratic.Fit)
 	case plan.Lasso:
 		return lasso.Fit(p, solve)
 	case plan.Shrink:
@@ -53,10 +54,19 @@ func trace(p *plan.Problem) (*plan.Trace, error) {
 	case plan.Classifier:
 		return classifier.Paths(p, trace)
 	case plan.Iterative:
-		return iterative.Paths(p)
+		return iterate(p, iterative.Paths, quadratic.Paths)
 	case plan.Lasso:
 		return lasso.Paths(p)
 	default:
 		return nil, fmt.Errorf("no solver for route %d", p.Route)
 	}
+}
+
+// iterate solves by iteration, and by a decomposition if that stalls and the plan allows one.
+func iterate[Result any](p *plan.Problem, iterating, decomposing func(*plan.Problem) (*Result, error)) (*Result, error) {
+	found, err := iterating(p)
+	if p.MayDecompose && errors.As(err, new(*iterative.StallError)) {
+		return decomposing(p)
+	}
+	return found, err
 }

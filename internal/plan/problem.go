@@ -32,6 +32,8 @@ type Problem struct {
 	Moments []*moments.Moments
 	// Wide says that Data is held in memory and has no more rows than coefficients.
 	Wide bool
+	// MayDecompose says that the Iterative route was picked only for speed.
+	MayDecompose bool
 
 	Terms, Targets []string
 	Classes        []string // nil unless the target is a class

@@ -26,6 +26,9 @@ const (
 // A sparse design with more rows and terms than this is solved faster by iterating than by decomposing.
 const sparseOrder = 4000
 
+// Up to this order, a design on which the iterations stall is decomposed instead.
+const fallbackOrder = 12_000
+
 // A decomposition takes about this many square matrices of its order.
 const decompositionCopies = 5
 
@@ -98,6 +101,7 @@ func (p *Problem) routeRidge() error {
 	obstacle := p.needsDecomposition()
 	if obstacle == "" && (large || bytes > s.Memory || s.Solver == spec.CG && order > inferenceTerms) {
 		p.Route, s.Inference = Iterative, spec.NoInference
+		p.MayDecompose = s.Solver == "" && bytes <= s.Memory && order <= fallbackOrder
 		if p.defaultRule && s.Select != "" {
 			s.Select = spec.CV
 		}

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/lapack/gonum"
 
+	"github.com/ridge/ridge/internal/result"
 	"github.com/ridge/ridge/internal/simd"
 	"github.com/ridge/ridge/internal/team"
 )
@@ -23,6 +24,8 @@ type System struct {
 	// Diagonal is that of B, or near it; it preconditions the system.
 	// An unknown whose Diagonal and Penalty are both 0 keeps its starting value.
 	Diagonal []float64
+	// Residual, which may be nil, sets out = b − B·x with less rounding than that subtraction has.
+	Residual func(x, out []float64)
 }
 
 const (
@@ -32,9 +35,16 @@ const (
 )
 
 // A StallError says that conjugate gradients could not reach 8 digits.
-type StallError struct{ Steps int }
+type StallError struct {
+	Steps     int
+	Dependent []string // the unpenalised terms that depend on each other, where those are the cause
+}
 
 func (e *StallError) Error() string {
+	if e.Dependent != nil {
+		return fmt.Sprintf("these terms have no penalty and depend on each other, which conjugate gradients cannot resolve: %s; "+
+			"penalise them or leave some out", result.List(e.Dependent))
+	}
 	return fmt.Sprintf("conjugate gradients cannot reach 8 digits (stopped after %d steps): the terms are too nearly dependent "+
 		"for this penalty; use a larger --lambda or fewer terms", e.Steps)
 }
@@ -44,18 +54,28 @@ func (e *StallError) Error() string {
 // With P = diag(Penalty) and r = b − A·x, the error e has eᵀPe ≤ eᵀAe ≤ rᵀP⁻¹r.
 // Where that bound is out of reach, as it is without a penalty, the iterations go on
 // until r is rounding noise, and the smallest Ritz value stands in for the penalty.
-// Either way r is computed afresh before the answer is accepted.
+// Either way r is computed afresh before the answer is accepted. If the rounding
+// in r alone spoils the bound, and Residual is given, e itself is measured by solving A·e = r.
 func (s System) Solve(t team.Team, b, x []float64) error {
-	const rounds = 3
+	const rounds = 4
 	c := newRecurrence(s)
 	c.restart(b, x)
-	smallest, largest := math.Inf(1), 1.0 // of the preconditioned matrix's eigenvalues, as far as they are known
-	for range rounds {
-		noise := func() float64 { return rounding * largest * weightedNorm(x, c.diagonal) }
-		for !c.bounded(x, aim) && math.Sqrt(c.rho) > noise() {
+	smallest, largest := 1.0, 1.0 // of the preconditioned matrix's eigenvalues, as far as they are known
+	noise := func() float64 { return rounding * largest * weightedNorm(x, c.diagonal) }
+	for round := range rounds {
+		measuring, start := s.Residual != nil && round > 0 && slices.Max(s.Penalty) > 0, slices.Clone(x)
+		floor := noise
+		if measuring {
+			least := min(smallest, c.leastPenalty())
+			floor = func() float64 { return aim * least * weightedNorm(x, c.diagonal) }
+		}
+		for !c.bounded(x, aim) && math.Sqrt(c.rho) > floor() {
 			if err := c.advance(t, x); err != nil {
 				return err
 			}
+		}
+		if simd.Sub(start, x, start); measuring && weightedNorm(start, c.diagonal) <= tolerance*weightedNorm(x, c.diagonal) {
+			return t.Err()
 		}
 		exhausted := !c.bounded(x, aim)
 		if exhausted && len(c.alphas) > 0 {
@@ -63,11 +83,11 @@ func (s System) Solve(t team.Team, b, x []float64) error {
 			smallest, largest = min(smallest, ritz[0]), max(largest, ritz[len(ritz)-1])
 		}
 		c.restart(b, x)
-		if c.bounded(x, tolerance) || exhausted && math.Sqrt(c.rho)+noise() <= tolerance*min(smallest, 1)*weightedNorm(x, c.diagonal) {
+		if c.bounded(x, tolerance) || exhausted && math.Sqrt(c.rho)+noise() <= tolerance*smallest*weightedNorm(x, c.diagonal) {
 			return t.Err()
 		}
 	}
-	return &StallError{c.steps}
+	return &StallError{Steps: c.steps}
 }
 
 // Reduce improves x until the residual of A·x = b, in the preconditioner's norm, is
@@ -119,8 +139,14 @@ func (c *recurrence) multiply(v []float64) {
 
 // restart begins again from the true residual at x.
 func (c *recurrence) restart(b, x []float64) {
-	copy(c.residual, b)
-	if slices.ContainsFunc(x, func(v float64) bool { return v != 0 }) {
+	switch {
+	case !slices.ContainsFunc(x, isNonzero):
+		copy(c.residual, b)
+	case c.Residual != nil:
+		c.Residual(x, c.residual)
+		simd.MulElem(c.scratch, c.Penalty, x)
+		simd.Sub(c.residual, c.residual, c.scratch)
+	default:
 		c.multiply(x)
 		simd.Sub(c.residual, b, c.scratch)
 	}
@@ -138,7 +164,7 @@ func (c *recurrence) advance(t team.Team, x []float64) error {
 	mostSteps := min(500+20*len(c.residual), 20_000)
 	alpha := c.rho / simd.Dot(c.direction, c.scratch)
 	if !(alpha > 0) || math.IsInf(alpha, 0) || c.steps >= mostSteps {
-		return &StallError{c.steps}
+		return &StallError{Steps: c.steps}
 	}
 	if x != nil {
 		simd.Axpy(alpha, c.direction, x)
@@ -163,6 +189,17 @@ func (c *recurrence) bounded(x []float64, limit float64) bool {
 		}
 	}
 	return math.Sqrt(bound) <= limit*weightedNorm(x, c.Penalty)
+}
+
+// leastPenalty returns the least share of the preconditioner that is a penalty, among the unknowns that have one.
+func (c *recurrence) leastPenalty() float64 {
+	least := 1.0
+	for j, penalty := range c.Penalty {
+		if penalty > 0 {
+			least = min(least, penalty*c.inverse[j])
+		}
+	}
+	return least
 }
 
 // ritzValues returns the eigenvalues, ascending, of the Lanczos matrix of the

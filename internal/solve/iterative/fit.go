@@ -116,8 +116,7 @@ func (s *study) checkDetermined(lambda float64) error {
 	if dependent == nil {
 		return nil
 	}
-	return fmt.Errorf("these terms have no penalty and depend on each other, which conjugate gradients cannot resolve: %s; "+
-		"penalise them or leave some out", result.List(dependent))
+	return &StallError{Dependent: dependent}
 }
 
 // pathSteps is the number of λ on a path where none are given.

@@ -276,3 +276,14 @@ func TestCancelling(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// Rounding in ZᵀWy alone is more than so small a penalty can bound.
+func TestWideDesignWithATinyPenalty(t *testing.T) {
+	for _, lambda := range []float64{1e-5, 1e-7} {
+		p := examples[1].problem(t, lambda)
+		want := refit(t, p, p.Data.(*design.Held), 0, lambda)
+		for j, slope := range mustFit(t, p).Fits[0].Estimates[1:] {
+			near(t, fmt.Sprint("slope ", j), slope, want.slopes[j], 1e-7)
+		}
+	}
+}

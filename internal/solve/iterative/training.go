@@ -106,7 +106,7 @@ type regression struct {
 	total      float64 // the RSS without any term
 	unit       float64 // turns a reported λ into the objective's
 	right      []float64
-	fitted     []float64 // Z·v in every row, for the last v that was multiplied
+	fitted     []float64 // Z·v in every row, after multiply or evaluate
 	slopes     []float64 // scratch
 }
 
@@ -120,13 +120,35 @@ func (r *training) regression(t team.Team, target int) *regression {
 	for i := range y {
 		y[i] = (y[i] - g.mean) / g.size
 	}
-	weighted := g.fitted
-	if copy(weighted, y); r.w != nil {
-		simd.MulElem(weighted, y, r.w)
-	}
-	r.x.MulT(t, linalg.Of(1, len(y), weighted), linalg.Of(1, terms, g.right))
-	g.standardise(g.right, simd.Sum(weighted))
+	g.correlate(slices.Clone(y), g.right)
 	return g
+}
+
+// correlate sets out = ZᵀW·r. It changes r.
+func (g *regression) correlate(r, out []float64) {
+	if g.w != nil {
+		simd.MulElem(r, r, g.w)
+	}
+	g.x.MulT(g.team, linalg.Of(1, len(r), r), linalg.Of(1, len(out), out))
+	g.standardise(out, simd.Sum(r))
+}
+
+// residual sets out = ZᵀW(y − Z·u). Subtracting in the rows keeps most of the
+// rounding away from the directions that only the penalty determines.
+func (g *regression) residual(u, out []float64) {
+	g.evaluate(u)
+	simd.Sub(g.fitted, g.y, g.fitted)
+	g.correlate(g.fitted, out)
+}
+
+// evaluate sets fitted = Z·u.
+func (g *regression) evaluate(u []float64) {
+	simd.MulElem(g.slopes, u, g.factor)
+	g.x.Mul(g.team, linalg.Of(1, len(u), g.slopes), linalg.Of(1, len(g.y), g.fitted))
+	shift := simd.Dot(g.slopes, g.centre)
+	for i := range g.fitted {
+		g.fitted[i] -= shift
+	}
 }
 
 // measure returns a target's centre, its root mean square about that, and the unit of its λ.
@@ -154,7 +176,7 @@ func (g *regression) multiply(v, out []float64) {
 
 // system returns the matrix of the normal equations at λ.
 func (g *regression) system(lambda float64) System {
-	s := System{Apply: g.multiply, Penalty: slices.Clone(g.penalty), Diagonal: make([]float64, len(g.penalty))}
+	s := System{Apply: g.multiply, Residual: g.residual, Penalty: slices.Clone(g.penalty), Diagonal: make([]float64, len(g.penalty))}
 	simd.Scale(lambda*g.unit, s.Penalty)
 	for j, penalty := range g.penalty {
 		if g.factor[j] != 0 {
@@ -183,7 +205,7 @@ func (g *regression) loss(rows []int, fitted []float64) float64 {
 
 // predict returns Z·u in the given rows.
 func (g *regression) predict(u []float64, rows []int) []float64 {
-	g.multiply(u, make([]float64, len(u)))
+	g.evaluate(u)
 	return g.fittedAt(rows)
 }
 
