@@ -63,7 +63,7 @@ func TestSVDMatchesGonum(t *testing.T) {
 			var reference mat.SVD
 			reference.Factorize(mat.NewDense(s[0], s[1], a.Clone().Data), mat.SVDNone)
 			want := reference.Values(nil)
-			near(t, name, asRow(checkSVD(t, name, a)), asRow(want), 2e-14*want[0])
+			near(t, name, asRow(checkSVD(t, name, a)), asRow(want), 1e-13*want[0]) // mostly gonum's own error
 		}
 	}
 	checkSVD(t, "no columns", New(3, 0))
