@@ -60,27 +60,35 @@ func (s *onColumns) load(coordinates []int) {
 }
 
 func (s *onColumns) visit(theta []float64, p progress) (float64, error) {
-	used := s.set
+	used := where(len(theta), func(i int) bool { return theta[i] != 0 })
 	if p.leap {
-		used = where(len(theta), func(i int) bool { return theta[i] != 0 })
-		s.load(used)
-		s.chosen = nil
+		s.set, s.chosen = nil, nil
+		s.load(nil)
+	}
+	// A leap, or a shift of all the classes, may move coordinates from outside the set.
+	if outside := slices.DeleteFunc(slices.Clone(used), s.inSet); len(outside) > 0 {
+		s.load(outside)
+		s.set = slices.Sorted(slices.Values(append(outside, s.set...)))
 	}
 	s.theta, s.last = theta, p
 	s.working.Resize(s.loss.Fits, s.all.Y.Rows)
 	s.working.Eta.Zero()
 	owed := make([]float64, s.working.Eta.Rows)
 	for _, i := range used {
-		if k, own := i/s.width(), s.columns[i%s.width()]; theta[i] != 0 {
-			own.addTo(s.working.Eta.Row(k), theta[i])
-			owed[k] += theta[i] * own.centre
-		}
+		k, own := i/s.width(), s.columns[i%s.width()]
+		own.addTo(s.working.Eta.Row(k), theta[i])
+		owed[k] += theta[i] * own.centre
 	}
 	for k, amount := range owed {
 		s.columns[s.terms()].addTo(s.working.Eta.Row(k), -amount)
 	}
 	s.reached = s.loss.Evaluate(s.all.Outcomes, &s.working)
 	return s.reached, s.team.Err()
+}
+
+func (s *onColumns) inSet(coordinate int) bool {
+	_, found := slices.BinarySearch(s.set, coordinate)
+	return found
 }
 
 func (s *onColumns) propose(c *cost) ([]float64, error) {

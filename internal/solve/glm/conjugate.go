@@ -100,15 +100,10 @@ func (s *conjugate) multiply(v, out []float64) {
 	c.predict(s.team, s.all.x, s.changes)
 	s.working.Bend(s.changes)
 	s.transposed(s.changes, out)
-	if fits > 1 {
-		shared := make([]float64, s.width())
-		for k := range fits {
-			simd.Axpy(1/float64(fits), s.byFit(v).Row(k), shared)
-		}
-		simd.MulElem(shared, shared, s.diagonal)
-		for k := range fits {
-			simd.Axpy(1, shared, s.byFit(out).Row(k))
-		}
+	shared := s.shared(v)
+	simd.MulElem(shared, shared, s.diagonal)
+	for k := range fits {
+		simd.Axpy(1, shared, s.byFit(out).Row(k))
 	}
 }
 

@@ -170,26 +170,6 @@ func (c *cost) factor(hessian, scratch linalg.Dense) (linalg.Dense, error) {
 	return system, linalg.Cholesky(c.team, system)
 }
 
-// level makes each coordinate without an L1 part or bounds sum to 0 over the classes,
-// which leaves the loss as it is and can only lower the cost.
-func (c *cost) level(theta []float64) {
-	if c.loss.Fits == 1 {
-		return
-	}
-	for j := range c.width() {
-		if lower, upper := c.bounds(j); c.l1(j) > 0 || !math.IsInf(lower, -1) || !math.IsInf(upper, 1) {
-			continue
-		}
-		var mean float64
-		for i := j; i < len(theta); i += c.width() {
-			mean += theta[i] / float64(c.loss.Fits)
-		}
-		for i := j; i < len(theta); i += c.width() {
-			theta[i] -= mean
-		}
-	}
-}
-
 // over returns the penalty of some coordinates of θ.
 func (c *cost) over(coordinates []int) descent.Penalty {
 	places := make([]int, len(coordinates))

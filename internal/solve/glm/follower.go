@@ -128,7 +128,9 @@ func (f *follower) ridgeSpan() (smallest, largest float64) {
 
 // estimates returns the last fit in the units of the original terms.
 func (f *follower) estimates() coefficients {
-	found := f.coefficients(f.answer.theta, f.origin)
+	theta := slices.Clone(f.answer.theta)
+	f.cost.level(theta, true)
+	found := f.coefficients(theta, f.origin)
 	if f.basis != nil {
 		return f.basis.lift(found)
 	}
@@ -137,7 +139,7 @@ func (f *follower) estimates() coefficients {
 	}
 	// Changing units may round an estimate off its bound.
 	for k := range f.loss.Fits {
-		for j, v := range f.byFit(f.answer.theta).Row(k)[:f.terms()] {
+		for j, v := range f.byFit(theta).Row(k)[:f.terms()] {
 			if lower, upper := f.cost.bounds(j); f.units[j] != 0 && v <= lower {
 				found.slopes.Set(k, j, f.penalty.Lower[j])
 			} else if f.units[j] != 0 && v >= upper {

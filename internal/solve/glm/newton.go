@@ -80,7 +80,7 @@ func (l *loop) minimise(c *cost, g goal) (solution, error) {
 		if err != nil {
 			return solution{}, watch.explain(err)
 		}
-		c.level(target)
+		c.level(target, false)
 		now := progress{size: c.distance(l.theta, target)}
 		if last.size > 0 {
 			now.rate = now.size / last.size
@@ -141,17 +141,20 @@ func (l *loop) search(c *cost, target []float64, objective float64, p progress) 
 	return 0, errStalled
 }
 
-// distance returns the size of a step: the larger of its slopes' relative change and its intercepts'.
+// distance returns the size of a step: the larger of its slopes' relative change
+// and its intercepts'. What it adds to every class alike does not count.
 func (s *sample) distance(from, to []float64) float64 {
 	// Slopes that are far smaller than this change no prediction, and are rounding noise.
 	const leastSlopes = 1e-5
+	step, terms := make([]float64, len(to)), s.terms()
+	simd.Sub(step, to, from)
+	shared := s.shared(step)
 	var moved, slopes, intercepts float64
-	step := make([]float64, s.width())
 	for k := range s.loss.Fits {
-		own, terms := s.byFit(to).Row(k), s.terms()
-		simd.Sub(step, own, s.byFit(from).Row(k))
-		moved, slopes = moved+simd.SumSquares(step[:terms]), slopes+simd.SumSquares(own[:terms])
-		intercepts = max(intercepts, math.Abs(step[terms])/(1+math.Abs(own[terms])))
+		change, own := s.byFit(step).Row(k), s.byFit(to).Row(k)
+		simd.Axpy(-1, shared, change)
+		moved, slopes = moved+simd.SumSquares(change[:terms]), slopes+simd.SumSquares(own[:terms])
+		intercepts = max(intercepts, math.Abs(change[terms])/(1+math.Abs(own[terms])))
 	}
 	return max(math.Sqrt(moved)/(math.Sqrt(slopes)+leastSlopes), intercepts)
 }
