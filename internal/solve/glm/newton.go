@@ -124,21 +124,27 @@ func (p progress) remaining() float64 {
 func (l *loop) search(c *cost, target []float64, objective float64, p progress) (float64, error) {
 	// The objective's rounding hides the gain of a shorter step than this.
 	const unseen = 1e-5
-	for length := p.size; length < math.Inf(1); length /= 2 {
-		loss, err := l.visit(target, p)
-		if err != nil {
-			return 0, err
-		}
-		if reached := loss + c.value(target); reached <= objective*(1+1e-12) || length < unseen {
-			l.theta, l.loss = target, loss
-			return reached, nil
-		}
-		target = slices.Clone(target)
-		for i, from := range l.theta {
-			target[i] = from + (target[i]-from)/2
-		}
+	// A model with no curvature in some direction may propose any length of step.
+	farthest, step := 10*(1+simd.MaxAbs(l.theta)), make([]float64, len(target))
+	simd.Sub(step, target, l.theta)
+	if !simd.AllFinite(step) {
+		return 0, errStalled
 	}
-	return 0, errStalled
+	for size := p.size; ; size = c.distance(l.theta, target) {
+		if simd.MaxAbs(step) <= farthest {
+			loss, err := l.visit(target, p)
+			if err != nil {
+				return 0, err
+			}
+			if reached := loss + c.value(target); reached <= objective*(1+1e-12) || size < unseen {
+				l.theta, l.loss = target, loss
+				return reached, nil
+			}
+		}
+		simd.Scale(0.5, step)
+		target = slices.Clone(l.theta)
+		simd.Axpy(1, step, target)
+	}
 }
 
 // distance returns the size of a step: the larger of its slopes' relative change
