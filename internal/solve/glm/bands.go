@@ -99,7 +99,7 @@ func (w *walker) bandsByREML() (bands []float64, settled bool, err error) {
 // workingProblem returns the least-squares problem that stands for the loss at θ, in
 // coordinates whose penalty is their sum of squares, and the bands of those.
 func (f *follower) workingProblem(theta []float64) (*spectrum.Products, []penalty.Band, error) {
-	at, hessian, err := f.curvature(theta, nil)
+	at, hessian, err := f.curvature(theta, nil, linalg.Dense{})
 	if err != nil {
 		return nil, nil, err
 	}

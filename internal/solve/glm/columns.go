@@ -100,7 +100,7 @@ func (s *onColumns) propose(c *cost) ([]float64, error) {
 	}
 	s.model.pose(s)
 	start := pick(s.theta, s.set)
-	solver := descent.OnLoss(s.team, &s.model, len(s.set), s.residualSize(s.reached), c.over(s.set))
+	solver := descent.OnLoss(s.team, &s.model, len(s.set), s.residualSize(s.reached), c.pinned(s.set, s.theta))
 	solved, err := descend(solver, start, c, s.last.exact, s.forcing()/3)
 	s.last = progress{}
 	target, intercepts := slices.Clone(s.theta), make([]float64, s.working.Eta.Rows)

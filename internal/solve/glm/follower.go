@@ -24,8 +24,9 @@ type follower struct {
 	gammaSquare linalg.Dense // ΓᵀΓ, or empty
 	anchors     map[bool]anchor
 
-	cost   *cost // at the last λ
-	answer solution
+	cost     *cost // at the last λ
+	answer   solution
+	informed information // only for its memory
 }
 
 // weigh gives each band its own λ, which the λ of later fits multiplies.
@@ -100,7 +101,7 @@ func (f *follower) entry() (float64, error) {
 }
 
 // ridgeSpan returns the range of λ over which a squared penalty goes from hardly
-// touching the fit to leaving it a hundredth of a degree of freedom.
+// touching the fit to leaving it a tenth of a degree of freedom.
 func (f *follower) ridgeSpan() (smallest, largest float64) {
 	c, curvature := &f.plain, 0.0
 	for k := range f.loss.Fits {
@@ -114,7 +115,7 @@ func (f *follower) ridgeSpan() (smallest, largest float64) {
 		}
 		if weight > 0 {
 			halving := curvature / weight / f.unit // the λ that would halve this term's slope, were it alone
-			smallest, largest = min(smallest, halving), largest+100*halving
+			smallest, largest = min(smallest, halving), largest+10*halving
 		}
 	}
 	if largest == 0 {

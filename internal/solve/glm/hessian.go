@@ -22,9 +22,10 @@ type hessian struct {
 	matrix linalg.Dense
 }
 
-// curvature returns the point θ and the Hessian there, in both triangles.
-func (s *sample) curvature(theta, least []float64) (point, linalg.Dense, error) {
-	h := &hessian{sample: s, least: least, matrix: linalg.New(s.order(), s.order())}
+// curvature returns the point θ and the Hessian there, in both triangles and in the memory of scratch.
+func (s *sample) curvature(theta, least []float64, scratch linalg.Dense) (point, linalg.Dense, error) {
+	h := &hessian{sample: s, least: least, matrix: scratch.Resized(s.order(), s.order())}
+	h.matrix.Zero()
 	at, err := s.sweep(theta, h)
 	for k := range s.loss.Fits {
 		for l := range k {

@@ -16,8 +16,8 @@ type information struct {
 	root             linalg.Dense // R, where A = RᵀR
 }
 
-// inform returns the information at a follower's last fit. It is nil if that
-// has more coordinates than the given number and the request can do without.
+// inform returns the information at a follower's last fit. It is valid until the next
+// call, and nil if it has more coordinates than the given number and the request can do without.
 func (st *study) inform(f *follower, most int) (*information, error) {
 	c, theta := f.cost, f.answer.theta
 	hessian := f.exactHessian()
@@ -34,19 +34,21 @@ func (st *study) inform(f *follower, most int) (*information, error) {
 	}
 	if hessian.Rows == 0 {
 		var err error
-		if _, hessian, err = c.curvature(theta, nil); err != nil {
+		if _, hessian, err = c.curvature(theta, nil, f.informed.hessian); err != nil {
 			return nil, err
 		}
 		c.clearHeld(hessian, theta)
+		f.informed.hessian = hessian
 	}
-	root, err := c.factor(hessian, linalg.Dense{})
+	root, err := c.factor(hessian, f.informed.root)
 	if errors.As(err, new(*linalg.PivotError)) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	linalg.InvertTriangular(c.team, root)
-	inverse := linalg.New(root.Rows, root.Rows)
+	inverse := f.informed.inverse.Resized(root.Rows, root.Rows)
+	f.informed.root, f.informed.inverse = root, inverse
 	linalg.Syrk(c.team, 1, root, linalg.Transposed, 0, inverse)
 	linalg.Mirror(c.team, inverse)
 	return &information{c, hessian, inverse, root}, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ridge/ridge/internal/simd"
+	"github.com/ridge/ridge/internal/solve/descent"
 )
 
 // level shifts each coordinate of all the classes together, which changes no
@@ -89,4 +90,24 @@ func (s *sample) shared(theta []float64) []float64 {
 		simd.Axpy(1/float64(s.loss.Fits), s.byFit(theta).Row(k), mean)
 	}
 	return mean
+}
+
+// pinned returns the penalty of some coordinates of θ, with bounds that hold the last
+// class still wherever nothing else would stop all the classes from drifting together.
+func (c *cost) pinned(coordinates []int, theta []float64) descent.Penalty {
+	p := c.over(coordinates)
+	if c.loss.Fits == 1 {
+		return p
+	}
+	if p.Lower == nil {
+		p.Lower, p.Upper = slices.Repeat([]float64{math.Inf(-1)}, len(coordinates)), slices.Repeat([]float64{math.Inf(1)}, len(coordinates))
+	}
+	for a, i := range coordinates {
+		if j := i - c.order() + c.width(); j >= 0 && c.matrix.Rows == 0 || j == c.terms() {
+			if c.l1(j)+c.l2(j) == 0 && math.IsInf(p.Lower[a], -1) && math.IsInf(p.Upper[a], 1) {
+				p.Lower[a], p.Upper[a] = theta[i], theta[i]
+			}
+		}
+	}
+	return p
 }

@@ -14,7 +14,7 @@ import (
 type onProducts struct{ surrogate }
 
 func (s *onProducts) propose(c *cost) ([]float64, error) {
-	const reduction = 1e-3
+	const reduction = 0.03
 	_, learnt, err := s.prepare()
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func (s *onProducts) propose(c *cost) ([]float64, error) {
 	}
 	simd.Scale(-1, downhill)
 	size, all := s.residualSize(s.at.loss), where(s.order(), func(int) bool { return true })
-	solver := descent.OnProducts(s.team, hessian, downhill, size*size, c.over(all))
+	solver := descent.OnProducts(s.team, hessian, downhill, size*size, c.pinned(all, s.at.theta))
 	exact := s.certify
 	s.certify = false
 	return descend(solver, s.at.theta, c, exact, reduction)

@@ -56,7 +56,7 @@ func (m *surrogate) visit(theta []float64, p progress) (float64, error) {
 	// A new Hessian should shrink each step about this much, once steps are too small to bend it.
 	const brisk, small = 0.03, 0.02
 	if p.leap {
-		m.visits, m.hessian = 0, linalg.Dense{}
+		m.visits, m.hessian.Rows = 0, 0
 	}
 	if m.visits++; m.visits == 1 && p.rate > brisk {
 		m.waste += 1 - math.Log(min(p.rate, 1))/math.Log(brisk)
@@ -80,7 +80,7 @@ func (m *surrogate) renew(theta []float64, exact bool) (err error) {
 	if !exact {
 		least = m.thinning(m.hessian, m.kept)
 	}
-	m.at, m.hessian, err = m.curvature(theta, least)
+	m.at, m.hessian, err = m.curvature(theta, least, m.hessian)
 	m.exact, m.renewed, m.age, m.waste = least == nil, true, 0, 0
 	return err
 }
@@ -95,7 +95,7 @@ func (m *surrogate) prepare() (renewed bool, learnt *secant, err error) {
 		if m.age <= 1 {
 			m.kept *= 4
 		}
-		m.hessian = linalg.Dense{}
+		m.hessian.Rows = 0 // it is no guide to the weights here
 		err = m.renew(m.at.theta, m.certify)
 	}
 	if !m.renewed && m.visits == 1 {

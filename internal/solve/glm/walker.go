@@ -94,7 +94,8 @@ func (w *walker) openFolds() int {
 }
 
 func (w *walker) Span() (search.Span, error) {
-	span := search.Span{Dear: true}
+	const slowOrder = 300
+	span := search.Span{Dear: true, Sparing: w.all.order() > slowOrder}
 	if w.all.alpha == 0 {
 		span.Smallest, span.Largest = w.all.ridgeSpan()
 		return span, nil
@@ -133,7 +134,7 @@ func (w *walker) Walk(lambdas []float64) ([]search.Step, error) {
 func (w *walker) walkAll(lambdas []float64, steps []search.Step) error {
 	g := reported
 	if w.folds != nil {
-		g = scored
+		g = w.scoring()
 	}
 	if w.bands != nil {
 		w.all.weigh(w.bands)
@@ -177,7 +178,7 @@ func (w *walker) walkFold(t team.Team, k int, lambdas []float64, steps []search.
 	}
 	for l, lambda := range lambdas {
 		loss, weight := math.Inf(1), 1.0
-		if err = f.fit(lambda, scored); err == nil {
+		if err = f.fit(lambda, w.scoring()); err == nil {
 			loss, weight, err = f.coefficients(f.answer.theta, f.origin).heldOut(t, f.loss, f.test)
 		}
 		if err != nil && !w.outOfReach(lambda, err) {
@@ -186,6 +187,19 @@ func (w *walker) walkFold(t team.Team, k int, lambdas []float64, steps []search.
 		steps[l].Losses[k], steps[l].Weights[k] = loss, weight
 	}
 	return nil
+}
+
+// scoring returns the goal of a fit that is only scored. Scores at the user's own values
+// of λ get six digits or more. A search needs fewer, and fewer still where it takes short strides.
+func (w *walker) scoring() goal {
+	switch {
+	case len(w.Spec.Lambda) > 0 || w.bands != nil:
+		return scored
+	case w.all.alpha == 0:
+		return goal{tolerance: 1e-5}
+	default:
+		return goal{tolerance: 1e-4}
+	}
 }
 
 // saturated reports whether a follower's last fit leaves next to nothing of the classes to explain.

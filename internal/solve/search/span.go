@@ -15,6 +15,8 @@ type Span struct {
 	// Dear says that fits take long. A search then ends once it is clearly past
 	// the best λ, and at α = 0, where scores are smooth, it takes longer strides.
 	Dear bool
+	// Sparing makes those strides twice as long again.
+	Sparing bool
 	// Knots, if not nil, lists the only values, from the largest, at which the score can be least.
 	Knots []float64
 }
@@ -58,7 +60,11 @@ func (s Span) spaced(count int) []float64 {
 	return lambdas
 }
 
-// coarse returns values across the span, about four to each power of ten.
+// coarse returns values across the span, about four to each power of ten, or two if it is Sparing.
 func (s Span) coarse() []float64 {
-	return s.spaced(max(int(4*math.Log10(s.Largest/s.Smallest)), 2) + 2)
+	density := 4.0
+	if s.Sparing {
+		density = 2
+	}
+	return s.spaced(max(int(density*math.Log10(s.Largest/s.Smallest)), 2) + 2)
 }
