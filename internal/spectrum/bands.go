@@ -186,14 +186,15 @@ func (r *bandProblem) derivatives(at *bandPoint) (gradient []float64, hessian li
 
 // descend halves the step until it lowers the score. It returns nil if no step worth taking does.
 func (r *bandProblem) descend(at *bandPoint, step []float64) *bandPoint {
+	noise := 1e-9 + 1e-14*math.Abs(at.score) + 1e-17*at.factor.Condition
 	for ; simd.MaxAbs(step) > 1e-6 && r.team.Err() == nil; simd.Scale(0.5, step) {
 		rho := make([]float64, len(step))
 		simd.Add(rho, at.rho, step)
 		next := r.evaluate(rho)
-		if next != nil && next.score < at.score-1e-9 {
+		if next != nil && next.score < at.score-noise {
 			return next
 		}
-		if next != nil && next.score < at.score+1e-9 {
+		if next != nil && next.score < at.score+noise {
 			break
 		}
 	}

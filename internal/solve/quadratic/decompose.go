@@ -120,7 +120,7 @@ func (tr *training) accurately(explores bool, work func(*decomposition) (smalles
 			if smallest, err = work(d); err != nil || d.condition(smallest) <= tr.conditionLimit() {
 				return d, err
 			}
-		} else if !errors.Is(err, errUnresolved) && !errors.Is(err, spectrum.ErrDependent) {
+		} else if !errors.Is(err, errUnresolved) && (tr.held != nil || !errors.Is(err, spectrum.ErrDependent)) {
 			return nil, err
 		}
 	}
