@@ -11,11 +11,12 @@ import (
 
 // huffman decodes the literals of two blocks at a time, one in each group of streams.
 type huffman struct {
-	kernel  simd.Huffman
-	current [2]*block
-	codes   [2][]byte // of the groups' tables
-	fse     fse.Scratch
-	weights [256]byte
+	kernel   simd.Huffman
+	current  [2]*block
+	codes    [2][]byte // of the groups' tables
+	fse      fse.Scratch
+	weights  [256]byte
+	byWeight [simd.HuffmanBits + 1][256]byte // symbols
 }
 
 // decodeLiterals fills the out of each block that has coded literals. One group
@@ -121,31 +122,32 @@ func (h *huffman) readWeights(code []byte) []byte {
 // a share of it in proportion to 2^w, in order of weight and then of symbol.
 func (h *huffman) buildTable(code []byte, table *[1 << simd.HuffmanBits]uint16) bool {
 	weights := h.readWeights(code)
-	var shares [simd.HuffmanBits + 2]int // of each weight, in units of a symbol of weight 1
-	total := 0
-	for _, weight := range weights {
+	var counts [len(h.byWeight)]int
+	total := 0 // in units of a symbol of weight 1
+	for symbol, weight := range weights {
 		if weight > simd.HuffmanBits {
 			return false
 		}
-		shares[weight] += 1 << weight >> 1
+		h.byWeight[weight][counts[weight]] = byte(symbol)
+		counts[weight]++
 		total += 1 << weight >> 1
 	}
 	longest := bits.Len(uint(total))
-	left := 1<<longest - total // the last symbol's share
+	left := uint(1<<longest - total) // the last symbol's share
 	if total == 0 || longest > simd.HuffmanBits || left&(left-1) != 0 {
 		return false
 	}
-	weights = append(weights, byte(bits.Len(uint(left))))
-	shares[bits.Len(uint(left))] += left
-	spare := simd.HuffmanBits - longest
-	var next [len(shares)]int
-	for weight := 1; weight < len(next); weight++ {
-		next[weight] = next[weight-1] + shares[weight-1]<<spare
-	}
-	for symbol, weight := range weights {
-		count := 1 << weight >> 1 << spare
-		fill(table[next[weight]:][:count], uint16(symbol<<8|(longest+1-int(weight))))
-		next[weight] += count
+	last := bits.Len(left)
+	h.byWeight[last][counts[last]] = byte(len(weights))
+	counts[last]++
+	rest := table[:]
+	for weight := 1; weight <= longest; weight++ {
+		length := longest + 1 - weight
+		share := len(table) >> length
+		for _, symbol := range h.byWeight[weight][:counts[weight]] {
+			fill(rest[:share], uint16(symbol)<<8|uint16(length))
+			rest = rest[share:]
+		}
 	}
 	return true
 }
