@@ -35,7 +35,8 @@ func TestQRUpdateKeepsTheCrossProducts(t *testing.T) {
 				QRUpdate(teamOf(2), r, scaled.View(0, 0, s[0]/2, s[1]))
 				QRUpdate(teamOf(2), r, scaled.View(s[0]/2, 0, s[0]-s[0]/2, s[1]))
 				scaleByPowerOfTwo(-exponent, r.Data)
-				near(t, name, times(r, Transposed, r, AsIs), times(x, Transposed, x, AsIs), 1e-14*float64(s[0]))
+				want := times(x, Transposed, x, AsIs)
+				near(t, name, times(r, Transposed, r, AsIs), want, 2e-14*simd.MaxAbs(want.Data))
 				for i := range r.Rows {
 					near(t, "below the diagonal", r.View(i, 0, 1, i), New(1, i), 0)
 				}
