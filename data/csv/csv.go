@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -33,30 +34,50 @@ func open(ctx context.Context, input *data.Input) (data.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Text that decoding would leave as it is, but for a byte order mark, is not copied through it.
 	head, err := input.Head(8)
 	if err != nil {
 		return nil, err
 	}
+	text := delimited.Text{Name: input.Name, Options: input.Options, Repeatable: input.Repeatable()}
+	// Text that decoding would leave as it is, but for a byte order mark, is not copied through it.
 	decoded, _, err := transform.Bytes(decoder(), head)
-	unchanged := err == nil && input.Options.Encoding == "" && bytes.HasSuffix(head, decoded)
-	stream := func() (io.ReadCloser, error) {
+	if err != nil || input.Options.Encoding != "" || !bytes.HasSuffix(head, decoded) {
+		text.Stream = filtered(input, func(raw io.Reader) (io.Reader, error) {
+			return transform.NewReader(bufio.NewReaderSize(raw, 1<<16), decoder()), nil
+		})
+		return delimited.Open(ctx, text)
+	}
+	mark := int64(len(head) - len(decoded))
+	text.Stream = filtered(input, func(raw io.Reader) (io.Reader, error) {
+		_, err := io.CopyN(io.Discard, raw, mark)
+		return raw, err
+	})
+	if input.Size() >= 0 {
+		file, err := input.Section()
+		if err != nil {
+			return nil, err
+		}
+		text.Section = io.NewSectionReader(file, mark, file.Size()-mark)
+	}
+	return delimited.Open(ctx, text)
+}
+
+// filtered returns a maker of streams that read the input through a filter.
+func filtered(input *data.Input, filter func(io.Reader) (io.Reader, error)) func() (io.ReadCloser, error) {
+	return func() (io.ReadCloser, error) {
 		raw, err := input.Stream()
 		if err != nil {
 			return nil, err
 		}
-		if unchanged {
-			_, err = io.CopyN(io.Discard, raw, int64(len(head)-len(decoded)))
-			return raw, err
+		reader, err := filter(raw)
+		if err != nil {
+			return nil, errors.Join(err, raw.Close())
 		}
 		return struct {
 			io.Reader
 			io.Closer
-		}{transform.NewReader(bufio.NewReaderSize(raw, 1<<16), decoder()), raw}, nil
+		}{reader, raw}, nil
 	}
-	return delimited.Open(ctx, delimited.Text{
-		Name: input.Name, Options: input.Options, Stream: stream, Repeatable: input.Repeatable(), Size: input.Size(),
-	})
 }
 
 // decoderOf returns a maker of decoders for the named encoding. UTF-8 passes

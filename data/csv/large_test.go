@@ -18,7 +18,7 @@ import (
 )
 
 // many is enough rows to reach well past the head.
-const many = 40000
+const many = 20000
 
 func opened(t *testing.T, path string) data.Table {
 	t.Helper()
@@ -49,12 +49,12 @@ func TestLateCellsAreTreatedAsEarlyOnes(t *testing.T) {
 		{"1.234, then commas", "1.234", "2,5", 1, "a:number|b:number 1234|1234 1234|2.5"},
 		{"the order comes late", "01/02/1970", "01/13/1970", 1, "a:number|b:date 1234|1 1234|12"},
 		{"totals", "7", "Total", 1, "a:number|b:number 1234|7 1234|7"},
-		{"stray text", "7", "x", 1, `t.csv:40002: column "b": cannot read "x" as a number`},
-		{"totals that are not last", "7", "Total", 2, `t.csv:40002: column "b": cannot read "Total" as a number`},
+		{"stray text", "7", "x", 1, `t.csv:20002: column "b": cannot read "x" as a number`},
+		{"totals that are not last", "7", "Total", 2, `t.csv:20002: column "b": cannot read "Total" as a number`},
 		{"text, then mostly numbers", "x", "7", 2 * many, `t.csv:2: column "b": cannot read "x" as a number`},
-		{"whole, then two ways", "7", "1,234", 1, `t.csv:40002: column "b": "1,234" could have a decimal mark`},
-		{"ragged", "7", "7;8", 1, `t.csv:40002: the table has 2 columns`},
-		{"not UTF-8", "x", "\xe9", 1, `t.csv:40002: the text is not UTF-8`},
+		{"whole, then two ways", "7", "1,234", 1, `t.csv:20002: column "b": "1,234" could have a decimal mark`},
+		{"ragged", "7", "7;8", 1, `t.csv:20002: the table has 2 columns`},
+		{"not UTF-8", "x", "\xe9", 1, `t.csv:20002: the text is not UTF-8`},
 	} {
 		text := "a;b\n" + strings.Repeat("1234;"+c.early+"\n", many) + strings.Repeat("1234;"+c.late+"\n", c.lateRows)
 		got, err := read(t, text, data.Options{})
@@ -70,7 +70,7 @@ func TestLateCellsAreTreatedAsEarlyOnes(t *testing.T) {
 }
 
 func TestUnrequestedColumns(t *testing.T) {
-	path := datatest.Write(t, "t.csv", "a,b,c\n"+strings.Repeat("1,2,\n", many)+"1,Inf,3\n")
+	path := datatest.Write(t, "t.csv", "a,b,c\n"+strings.Repeat("1234,2,\n", many)+"1,Inf,3\n")
 	table := opened(t, path)
 	readA := func(bound bool) error {
 		request := data.Request{Numbers: []int{0}, Bound: bound}
@@ -149,7 +149,7 @@ func TestLimitOnColumns(t *testing.T) {
 }
 
 func TestTruncationWhileReading(t *testing.T) {
-	path := datatest.Write(t, "t.csv", "a,b\n"+strings.Repeat("1,2\n", many))
+	path := datatest.Write(t, "t.csv", "a,b\n"+strings.Repeat("1234,56\n", many))
 	table := opened(t, path)
 	if err := os.Truncate(path, many); err != nil {
 		t.Fatal(err)

@@ -36,7 +36,8 @@ func open(ctx context.Context, input *data.Input) (data.Table, error) {
 		return nil, data.InFile(input.Name, err)
 	}
 	return delimited.Open(ctx, delimited.Text{
-		Name: input.Name, Options: input.Options, Sheet: true, Repeatable: true, Size: int64(len(text)),
-		Stream: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil },
+		Name: input.Name, Options: input.Options, Sheet: true, Repeatable: true,
+		Section: io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))),
+		Stream:  func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(text)), nil },
 	})
 }

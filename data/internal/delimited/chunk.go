@@ -16,7 +16,7 @@ import (
 )
 
 // margin is the number of line feeds before a chunk's text, for kernels that read backwards.
-const margin = max(64, simd.DecimalMargin)
+const margin = 64 // one word of the index, and more than simd.DecimalMargin
 
 // A chunk is a run of whole rows, blank ones included, with an index of its
 // cells. Positions count from the start of text, margin and all.
@@ -32,31 +32,27 @@ type chunk struct {
 	first  int64 // the index of its first data row in the table
 	line   int64 // of its first row
 	offset int64 // of its first byte in the whole text
+
+	scanner scanner
+	row     spans // scratch space for one row's cells
 }
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
 
-// newChunk returns a chunk with nothing but its margin. It is handed back by release.
-func newChunk() *chunk {
-	c := chunks.Get().(*chunk)
-	*c = chunk{
-		text: c.text, starts: append(c.starts[:0], 0), ends: append(c.ends[:0], 0),
-		rowEnds: c.rowEnds[:0], folds: c.folds[:0], ascii: true,
-	}
-	return c
-}
-
+// release hands a chunk back for reuse.
 func (c *chunk) release() { chunks.Put(c) }
 
-// reserve makes room for text up to a position, and keeps what lies before used.
-func (c *chunk) reserve(used, limit int) {
+// reset leaves nothing but the margin, and room for text up to a position.
+func (c *chunk) reset(limit int, d dialect) {
 	// A last line break and the rest of its word may follow.
 	if size := limit + 128; len(c.text) < size {
-		text := linalg.Make[byte](size + size/16)
-		copy(text, c.text[:min(used, len(c.text))])
-		copy(text, bytes.Repeat([]byte{'\n'}, margin))
-		c.text = text
+		c.text = linalg.Make[byte](size + size/8)
+		copy(c.text, bytes.Repeat([]byte{'\n'}, margin))
 	}
+	words := len(c.text) / 64
+	c.starts, c.ends = append(slices.Grow(c.starts[:0], words), 0), append(slices.Grow(c.ends[:0], words), 0)
+	c.rowEnds, c.folds, c.ascii = c.rowEnds[:0], c.folds[:0], true
+	c.scanner.start(d)
 }
 
 // rowStart returns where a row begins, or the text ends for the one past the last.
@@ -138,12 +134,12 @@ func (c *chunk) list(cells *spans, from, to int) {
 }
 
 // cells returns the contents of a row's cells, or of those in its first limit bytes.
-func (c *chunk) cells(scratch *spans, row, limit int) [][]byte {
+func (c *chunk) cells(row, limit int) [][]byte {
 	from := c.rowStart(row)
-	c.list(scratch, from, min(int(c.rowEnds[row]), from+limit))
-	cells := make([][]byte, len(scratch.ends))
-	for i, end := range scratch.ends {
-		cells[i] = content(c.text[scratch.starts[i]:end])
+	c.list(&c.row, from, min(int(c.rowEnds[row]), from+limit))
+	cells := make([][]byte, len(c.row.ends))
+	for i, end := range c.row.ends {
+		cells[i] = content(c.text[c.row.starts[i]:end])
 	}
 	return cells
 }

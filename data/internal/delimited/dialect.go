@@ -48,7 +48,6 @@ func (h head) records(d dialect, sheet bool) ([]record, error) {
 	s := newSplitter(h.name, bytes.NewReader(h.text), d, 16<<10)
 	s.partial, s.sheet = !h.whole, sheet
 	var records []record
-	var scratch spans
 	for cells, widest := 0, 0; ; {
 		// The records' cells point into the chunk, so it is not released.
 		c, err := s.next()
@@ -66,7 +65,7 @@ func (h head) records(d dialect, sheet bool) ([]record, error) {
 			if c.width(row) > mostColumns {
 				return nil, &data.Error{File: h.name, Line: c.lineOf(row), Cause: fmt.Sprintf("the row has more than the limit of %d columns", mostColumns)}
 			}
-			r := h.record(c, row, &scratch)
+			r := h.record(c, row)
 			r.spaced = d == spaces
 			records, cells, widest = append(records, r), cells+len(r.cells), max(widest, len(r.cells))
 			if len(records) == mostRecords || cells > enoughCells+2*widest {
@@ -76,9 +75,9 @@ func (h head) records(d dialect, sheet bool) ([]record, error) {
 	}
 }
 
-func (h head) record(c *chunk, row int, scratch *spans) record {
+func (h head) record(c *chunk, row int) record {
 	offset := func(row int) int64 { return c.offset + int64(c.rowStart(row)-margin) }
-	r := record{cells: c.cells(scratch, row, longestRow), line: c.lineOf(row), offset: offset(row), end: offset(row + 1), endLine: c.lineOf(row + 1)}
+	r := record{cells: c.cells(row, longestRow), line: c.lineOf(row), offset: offset(row), end: offset(row + 1), endLine: c.lineOf(row + 1)}
 	r.classes = make([]cell.Class, len(r.cells))
 	var tally cell.Tally
 	for i, text := range r.cells {

@@ -38,14 +38,37 @@ func (t *table) list(ctx context.Context, request data.Request, yield func(data.
 	if err != nil {
 		return err
 	}
+	s := t.splitter(r.chunkSize())
+	if t.text.Section != nil {
+		return r.listLegs(s.relay(t.text.Section), yield)
+	}
 	stream, err := t.stream()
 	if err != nil {
 		return err
 	}
 	defer func() { _ = stream.Close() }() // it was only read
-	return t.eachChunk(ctx, stream, true, r.chunkSize(), func(c *chunk) bool {
-		return yield(func(visit func(*data.Block) error) error { return r.readChunk(c, visit) }, nil)
-	})
+	if err := s.attach(stream); err != nil {
+		return err
+	}
+	return r.listLegs(s.legs(), yield)
+}
+
+// listLegs makes a part of each leg, and counts the table's rows by the last.
+func (r *reading) listLegs(legs iter.Seq[func() leg], yield func(data.Part, error) bool) error {
+	var last func() leg
+	for run := range legs {
+		if err := r.ctx.Err(); err != nil {
+			return err
+		}
+		if last = run; !yield(func(visit func(*data.Block) error) error { return r.readLeg(run(), visit) }, nil) {
+			return nil
+		}
+	}
+	// An error is its part's to report.
+	if end := last(); end.err == nil {
+		r.counted(end.progress)
+	}
+	return nil
 }
 
 func (t *table) newReading(ctx context.Context, request data.Request) (*reading, error) {
@@ -76,7 +99,7 @@ func (t *table) newReading(ctx context.Context, request data.Request) (*reading,
 // chunkSize keeps a part within a core's cache, unless the rows are so wide
 // that it takes more of them to pay for merging a part's summary.
 func (r *reading) chunkSize() int {
-	const smallest, largest = 256 << 10, 24 << 20
+	const smallest, largest = 512 << 10, 24 << 20
 	columns := len(r.request.Numbers) + len(r.request.Texts)
 	rows := min(pass.PartRows(columns), 16*columns)
 	return int(min(max(int64(rows)*int64(r.layout.rowBytes), smallest), largest))
@@ -131,93 +154,6 @@ func (r *reading) watch(t *tile) error {
 				Remedy: "save the table to a file first",
 			})
 		}
-	}
-	return nil
-}
-
-// A worker holds what it takes to turn one chunk after another into blocks.
-type worker struct {
-	*reading
-	tile         tile
-	converter    converter
-	dictionaries []dictionary
-	block        data.Block
-}
-
-func newWorker(r *reading) *worker {
-	w := &worker{reading: r, dictionaries: make([]dictionary, len(r.request.Texts))}
-	w.block = data.Block{Stride: len(r.request.Numbers), Texts: make([]data.Labels, len(r.request.Texts))}
-	for k, j := range r.request.Texts {
-		w.dictionaries[k] = newDictionary(r.rules[j].Kind, r.missing)
-	}
-	return w
-}
-
-func (r *reading) readChunk(c *chunk, visit func(*data.Block) error) error {
-	w := r.workers.Get()
-	defer r.workers.Put(w)
-	defer c.release()
-	if err := c.checkEncoding(); err != nil {
-		return r.locate(err)
-	}
-	// Blocks of equal size leave no stub at the end.
-	rows := len(c.rowEnds) - c.blanks
-	blocks := (rows + r.blockRows - 1) / r.blockRows
-	for row, done := 0, 0; done < rows; blocks-- {
-		var err error
-		if row, err = w.fillBlock(c, row, (rows-done+blocks-1)/blocks); err != nil {
-			return err
-		}
-		w.block.First = c.first + int64(done)
-		if r.text.Size > 0 {
-			w.block.Done = min(float64(c.offset+int64(c.rowStart(row)-margin))/float64(r.text.Size), 1)
-		}
-		done += w.block.Rows
-		if err := visit(&w.block); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// fillBlock reads count data rows from the chunk's given row on, and returns the row after them.
-func (w *worker) fillBlock(c *chunk, row, count int) (int, error) {
-	b, t := &w.block, &w.tile
-	b.Rows, b.Lines = count, b.Lines[:0]
-	b.Numbers = pool.Resized(b.Numbers, count*b.Stride)
-	for k := range w.dictionaries {
-		w.dictionaries[k].begin(count)
-	}
-	for have := 0; have < count; have += t.rows() {
-		var faulty *data.Error
-		row, faulty = t.load(c, &w.layout, row, count-have)
-		if err := w.watch(t); err != nil {
-			return 0, err
-		}
-		if err := w.readNumbers(b.Numbers[have*b.Stride:][:t.rows()*b.Stride]); err != nil {
-			return 0, err
-		}
-		if faulty != nil {
-			return 0, w.locate(faulty)
-		}
-		for k, j := range w.request.Texts {
-			w.dictionaries[k].addColumn(t, j, c.ascii && len(c.folds) == 0 && !w.text.Sheet)
-		}
-		b.Lines = append(b.Lines, t.lines...)
-	}
-	return row, w.finishTexts()
-}
-
-// finishTexts hands the labels to the block. A column that is mostly numbers
-// overall is so in some block, which is where to take a second look.
-func (w *worker) finishTexts() error {
-	doubt := false
-	for k, j := range w.request.Texts {
-		w.block.Texts[k] = w.dictionaries[k].finish()
-		doubt = doubt || w.doubtful && w.rules[j].Kind == data.Text && w.dictionaries[k].mostlyValues()
-	}
-	if doubt {
-		return w.reconsider()
 	}
 	return nil
 }

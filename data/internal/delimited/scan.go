@@ -2,7 +2,6 @@ package delimited
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/ridge/ridge/internal/simd"
 )
@@ -26,7 +25,8 @@ func (d dialect) separators() [2]byte {
 
 // fillers returns the bytes that a blank row consists of. In a single column,
 // "" is how a missing value is written.
-func (d dialect) fillers() (set [256]bool) {
+func (d dialect) fillers() *[256]bool {
+	set := new([256]bool)
 	for _, c := range []byte(" \t\r\n\x00\x1a") {
 		set[c] = true
 	}
@@ -39,7 +39,7 @@ func (d dialect) fillers() (set [256]bool) {
 type scanner struct {
 	dialect     dialect
 	inside      uint64 // all ones within quotes
-	mayOpen     uint64 // 1 where a quote would open or continue a quoted cell
+	reopens     uint64 // 1 after a closing quote, which another would make a doubled one
 	afterReturn uint64
 	afterGap    uint64 // 1 after a separator or a line break
 
@@ -48,7 +48,9 @@ type scanner struct {
 }
 
 // start readies the scanner for the beginning of a row.
-func (s *scanner) start() { s.inside, s.mayOpen, s.afterReturn, s.afterGap = 0, 1, 0, 1 }
+func (s *scanner) start(d dialect) {
+	s.dialect, s.inside, s.reopens, s.afterReturn, s.afterGap = d, 0, 0, 0, 1
+}
 
 // scan indexes the chunk's text from where it last stopped to the word that holds byte to − 1.
 func (s *scanner) scan(c *chunk, to int) {
@@ -56,7 +58,7 @@ func (s *scanner) scan(c *chunk, to int) {
 		at := len(c.starts)
 		n := min(words-at, len(s.marks))
 		c.ascii = simd.Mark(s.marks[:n], c.text[64*at:], s.dialect.separators()) && c.ascii
-		c.starts, c.ends = slices.Grow(c.starts, n)[:at+n], slices.Grow(c.ends, n)[:at+n]
+		c.starts, c.ends = c.starts[:at+n], c.ends[:at+n]
 		s.scanWords(c, at, s.marks[:n])
 		c.rowEnds = simd.AppendBits(c.rowEnds, s.breaks[:n], 64*at)
 	}
@@ -72,16 +74,13 @@ func (s *scanner) scanWords(c *chunk, at int, marks []simd.Marks) {
 		breaks := (m[simd.LineFeeds] | m[simd.Returns]) ^ idle
 		gaps := m[simd.Separators] | breaks | idle
 		if m[simd.Quotes]|s.inside != 0 {
-			if s.inside == 0 {
-				s.mayOpen |= afterGap
-			}
-			inside := s.quoted(c.text, 64*(at+i), m[simd.Quotes], gaps)
+			inside := s.quoted(c.text, 64*(at+i), m[simd.Quotes], gaps<<1|afterGap|s.reopens)
 			for folds := breaks & inside; folds != 0; folds &= folds - 1 {
 				c.folds = append(c.folds, int32(64*(at+i)+bits.TrailingZeros64(folds)))
 			}
 			breaks, gaps, idle = breaks&^inside, gaps&^inside, idle&^inside
 		} else {
-			s.mayOpen = 0
+			s.reopens = 0
 		}
 		follows := gaps<<1 | afterGap
 		if runs {
@@ -95,9 +94,8 @@ func (s *scanner) scanWords(c *chunk, at int, marks []simd.Marks) {
 }
 
 // quoted returns the bytes of a word that lie within quotes. A quote opens a
-// cell only at its start or after padding; elsewhere, as in 5" pipe, it is text.
-func (s *scanner) quoted(text []byte, at int, quotes, gaps uint64) uint64 {
-	allowed := gaps<<1 | s.mayOpen
+// cell only where allowed or after padding; elsewhere, as in 5" pipe, it is text.
+func (s *scanner) quoted(text []byte, at int, quotes, allowed uint64) uint64 {
 	for {
 		inside := runningParity(quotes) ^ s.inside
 		closing := quotes &^ inside
@@ -107,7 +105,7 @@ func (s *scanner) quoted(text []byte, at int, quotes, gaps uint64) uint64 {
 			stray &= stray - 1
 		}
 		if stray == 0 {
-			s.inside, s.mayOpen = uint64(int64(inside)>>63), closing>>63
+			s.inside, s.reopens = uint64(int64(inside)>>63), closing>>63
 			return inside
 		}
 		quotes &^= stray & -stray

@@ -13,27 +13,42 @@ const (
 	mostColumns = 2_000_000
 )
 
-// A splitter cuts text into chunks and counts their rows. This is the only
-// serial work of a reading. Where it cuts depends on the text alone.
+// A splitter cuts text into chunks and counts their rows. A chunk ends with the
+// last whole row before a multiple of size, so the cuts depend on the text alone.
 type splitter struct {
-	name     string
-	reader   io.Reader
-	size     int                    // of a chunk, in bytes
-	partial  bool                   // the reader ends in the middle of the table
-	sheet    bool                   // a row is one line, whatever it holds
-	isTotals func(*chunk, int) bool // may be nil
+	name    string
+	dialect dialect
+	fillers *[256]bool
+	size    int64
+	partial bool    // the reader ends in the middle of the table
+	sheet   bool    // a row is one line, whatever it holds
+	totals  *totals // nil if none are looked for
 
-	scanner scanner
-	fillers [256]bool
-	carried []byte // what was read beyond the last chunk
-	ended   bool
+	reader  io.Reader
+	carried []byte // the text between offset and the reader
+	progress
+}
 
-	rows, line, offset int64 // of the next chunk
+// progress is how far a text has been split.
+type progress struct {
+	offset, line, rows int64 // of the next chunk
+	boundary           int64 // the last one that a chunk was read up to
+	ended              bool
 	totalsLine         int64 // of the row of totals that was left out, or 0
 }
 
 func newSplitter(name string, reader io.Reader, d dialect, size int) *splitter {
-	return &splitter{name: name, reader: reader, size: size, scanner: scanner{dialect: d}, fillers: d.fillers(), line: 1}
+	return &splitter{name: name, dialect: d, fillers: d.fillers(), size: int64(size), reader: reader, progress: progress{line: 1}}
+}
+
+// attach makes a splitter read a stream that stands at the start of the text.
+func (s *splitter) attach(stream io.Reader) error {
+	s.reader = stream
+	// The offset lies one past the end where the header lacks a line break.
+	if _, err := io.CopyN(io.Discard, stream, s.offset); err != io.EOF {
+		return data.InFile(s.name, err)
+	}
+	return nil
 }
 
 // next returns the next chunk, or nil after the last.
@@ -41,51 +56,46 @@ func (s *splitter) next() (*chunk, error) {
 	if s.ended {
 		return nil, nil
 	}
-	c := newChunk()
-	c.fillers, c.first, c.line, c.offset = &s.fillers, s.rows, s.line, s.offset
-	s.scanner.start()
-	end, rows := margin+len(s.carried), 0
-	limit := (end + s.size) &^ 63
-	c.reserve(margin, limit)
-	copy(c.text[margin:], s.carried)
-	for {
-		var err error
-		if end, err = s.fill(c, end, limit); err != nil {
+	c := chunks.Get().(*chunk)
+	c.fillers, c.first, c.line, c.offset = s.fillers, s.rows, s.line, s.offset
+	// A row that runs past the boundary takes the chunk ever further.
+	for step := s.size; ; step = min(2*step, max(longestRow/4/s.size, 1)*s.size) {
+		s.boundary += step
+		end, err := s.fill(c)
+		if err != nil {
 			return nil, err
 		}
-		if rows = s.wholeRows(c, end); rows > 0 || s.ended {
-			break
+		if s.ended && !s.partial && c.scanner.inside != 0 {
+			return nil, s.unfinished(c, c.lineOf(len(c.rowEnds)))
 		}
-		if end-margin >= longestRow {
-			return nil, s.unfinished(c.line)
+		rows := s.wholeRows(c, end)
+		if s.cut(c, rows, end); rows > 0 || s.ended {
+			return c, nil
 		}
-		limit = min(2*limit, margin+longestRow)
-		c.reserve(end, limit)
+		if len(s.carried) >= longestRow {
+			return nil, s.unfinished(c, c.line)
+		}
 	}
-	if s.ended && !s.partial && s.scanner.inside != 0 {
-		return nil, s.unfinished(c.lineOf(len(c.rowEnds)))
-	}
-	s.cut(c, rows, end)
-	return c, nil
 }
 
-// fill reads and scans up to the limit, a piece at a time so that each is
-// scanned while it is in the cache. It returns where the text ends.
-func (s *splitter) fill(c *chunk, end, limit int) (int, error) {
-	const piece = 256 << 10
+// fill reads up to the boundary, a piece at a time so that each is scanned while
+// it is in the cache. It returns where the chunk's text ends.
+func (s *splitter) fill(c *chunk) (int, error) {
+	const piece = 512 << 10
+	limit := margin + int(s.boundary-s.offset)
+	c.reset(limit, s.dialect)
+	end := margin + copy(c.text[margin:], s.carried)
 	for end < limit && !s.ended {
 		n, err := io.ReadFull(s.reader, c.text[end:min(limit, end&^63+piece)])
-		end += n
-		if s.ended = err == io.EOF || err == io.ErrUnexpectedEOF; s.ended {
-			if !s.partial {
-				c.text[end] = '\n'
-				end++
-			}
-			clear(c.text[end : end+64])
-		} else if err != nil {
+		if s.ended = err == io.EOF || err == io.ErrUnexpectedEOF; err != nil && !s.ended {
 			return 0, data.InFile(s.name, err)
 		}
-		s.scanner.scan(c, end)
+		if end += n; s.ended && !s.partial {
+			c.text[end] = '\n'
+			end++
+		}
+		clear(c.text[end : end+64])
+		c.scanner.scan(c, end)
 	}
 	if s.sheet {
 		c.folds = c.folds[:0]
@@ -97,8 +107,8 @@ func (s *splitter) fill(c *chunk, end, limit int) (int, error) {
 // A row of totals waits until it is known whether it is the last.
 func (s *splitter) wholeRows(c *chunk, end int) int {
 	rows := len(c.rowEnds)
-	// The line break may be half of a CRLF.
-	if rows > 0 && !s.ended && int(c.rowEnds[rows-1]) == end-1 {
+	// The last byte may be half of a CRLF.
+	if rows > 0 && int(c.rowEnds[rows-1]) == end-1 && c.text[end-1] == '\r' {
 		rows--
 	}
 	last := rows - 1
@@ -106,7 +116,7 @@ func (s *splitter) wholeRows(c *chunk, end int) int {
 		last--
 	}
 	switch {
-	case last >= 0 && s.isTotals != nil && s.isTotals(c, last):
+	case last >= 0 && s.totals != nil && s.totals.matches(c, last):
 		if s.ended {
 			s.totalsLine = c.lineOf(last)
 		}
@@ -128,8 +138,8 @@ func (s *splitter) cut(c *chunk, rows, end int) {
 
 const quoteRemedy = `close it, or quote the whole cell and write each quote within it as ""`
 
-func (s *splitter) unfinished(line int64) error {
-	if s.scanner.inside != 0 {
+func (s *splitter) unfinished(c *chunk, line int64) error {
+	if c.scanner.inside != 0 {
 		return &data.Error{File: s.name, Line: line, Cause: "a quote opens a cell and is never closed", Remedy: quoteRemedy}
 	}
 	return &data.Error{File: s.name, Line: line, Cause: fmt.Sprintf("the row is longer than the limit of %d MB", longestRow>>20)}

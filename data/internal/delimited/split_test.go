@@ -10,14 +10,22 @@ import (
 )
 
 // splitRows returns each row that is not blank, with its line, by chunks of the given size.
-func splitRows(t *testing.T, text string, d dialect, size int) ([]string, error) {
-	var rows []string
-	var scratch spans
-	for s := newSplitter("t", strings.NewReader(text), d, size); ; {
-		c, err := s.next()
-		if c == nil {
-			return rows, err
+// It also returns where the chunks begin.
+func splitRows(t *testing.T, text string, d dialect, size int, relayed bool) (rows []string, offsets []int64, err error) {
+	s := newSplitter("t", strings.NewReader(text), d, size)
+	legs := s.legs()
+	if relayed {
+		legs = s.relay(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))))
+	}
+	for run := range legs {
+		c, err := run().chunk, run().err
+		if err != nil {
+			return nil, nil, err
 		}
+		if c == nil {
+			continue
+		}
+		offsets = append(offsets, c.offset)
 		if c.first != int64(len(rows)) {
 			t.Fatalf("a chunk after %d rows begins at %d", len(rows), c.first)
 		}
@@ -25,7 +33,7 @@ func splitRows(t *testing.T, text string, d dialect, size int) ([]string, error)
 			if c.isBlank(row) {
 				continue
 			}
-			cells := c.cells(&scratch, row, longestRow)
+			cells := c.cells(row, longestRow)
 			if len(cells) != c.width(row) {
 				t.Fatalf("a row of %d cells has the width %d", len(cells), c.width(row))
 			}
@@ -33,6 +41,7 @@ func splitRows(t *testing.T, text string, d dialect, size int) ([]string, error)
 		}
 		c.release()
 	}
+	return rows, offsets, nil
 }
 
 // standardRows is splitRows by encoding/csv, for text that follows RFC 4180.
@@ -57,8 +66,11 @@ func standardRows(text string) (rows []string, ok bool) {
 
 func checkSplit(t *testing.T, text string) {
 	for _, d := range []dialect{',', spaces} {
-		whole, wholeErr := splitRows(t, text, d, len(text)+128)
-		pieces, err := splitRows(t, text, d, 64)
+		whole, _, wholeErr := splitRows(t, text, d, len(text)+1, false)
+		pieces, offsets, err := splitRows(t, text, d, 37, false)
+		if streamed, relayed := fmt.Sprint(pieces, offsets, err), fmt.Sprint(splitRows(t, text, d, 37, true)); relayed != streamed {
+			t.Fatalf("%q in a relay is %v; as a stream it is %v", text, relayed, streamed)
+		}
 		if fmt.Sprint(err) != fmt.Sprint(wholeErr) || err == nil && fmt.Sprint(pieces) != fmt.Sprint(whole) {
 			t.Fatalf("%q in pieces is %v, %v; whole it is %v, %v", text, pieces, err, whole, wholeErr)
 		}

@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -35,22 +36,20 @@ func (t *table) finalDecision(ctx context.Context) (*decision, error) {
 // and decides how to read them. It leaves faulty rows for a reading to report.
 func (t *table) survey(ctx context.Context, text io.Reader, whole bool) error {
 	const chunkSize = 64 << 10
-	s := surveyor{table: t, tallies: make([]cell.Tally, len(t.layout.names))}
-	var misencoded *data.Error
-	err := t.eachChunk(ctx, text, whole, chunkSize, func(c *chunk) bool {
-		defer c.release()
-		for row := 0; row < len(c.rowEnds); {
-			row, _ = s.tile.load(c, &t.layout, row, len(c.rowEnds))
-			s.addTile()
+	s, split := surveyor{table: t, tallies: make([]cell.Tally, len(t.layout.names))}, t.splitter(max(chunkSize, 2*t.layout.rowBytes))
+	split.partial = !whole
+	err := split.attach(text)
+	for err == nil && !split.ended {
+		var c *chunk
+		if c, err = split.next(); err == nil {
+			err = cmp.Or(s.addChunk(c), ctx.Err())
 		}
-		misencoded = c.checkEncoding()
-		return misencoded == nil
-	})
+	}
 	if err != nil {
 		return err
 	}
-	if misencoded != nil {
-		return t.locate(misencoded)
+	if whole {
+		t.counted(split.progress)
 	}
 	rules, found := cell.Decide(s.tallies, t.text.Options, t.layout.dialect != ',')
 	t.update(func(schema *data.Schema) {
@@ -69,6 +68,15 @@ type surveyor struct {
 	tallies []cell.Tally
 	tile    tile
 	values  []float64
+}
+
+func (s *surveyor) addChunk(c *chunk) error {
+	defer c.release()
+	for row := 0; row < len(c.rowEnds); {
+		row, _ = s.tile.load(c, &s.layout, row, len(c.rowEnds))
+		s.addTile()
+	}
+	return s.locate(c.checkEncoding())
 }
 
 // addTile counts plain decimals as fast as they can be read, once their column

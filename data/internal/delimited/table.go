@@ -25,7 +25,8 @@ type Text struct {
 	// Stream returns the text from its start. Unless Repeatable, it is called once.
 	Stream     func() (io.ReadCloser, error)
 	Repeatable bool
-	Size       int64 // in bytes, roughly; -1 if unknown
+	// Section is the same text for reading in any order, or nil.
+	Section *io.SectionReader
 	// Sheet says that the text was written from a worksheet: commas separate the
 	// cells, a cell without quotes is a number for strconv, and a row counts as one line.
 	Sheet bool
@@ -114,8 +115,11 @@ func (t *table) decideFromHead(ctx context.Context, h head) (err error) {
 		return &data.Error{File: h.name, Cause: "it holds no table"}
 	}
 	t.layout = findLayout(records, d)
-	rows := max(t.text.Size-t.layout.offset, 0) / int64(t.layout.rowBytes)
-	t.schema.Store(&data.Schema{Name: h.name, Unnamed: t.layout.unnamed, Rows: rows})
+	schema := &data.Schema{Name: h.name, Unnamed: t.layout.unnamed}
+	if t.text.Section != nil {
+		schema.Rows = (t.text.Section.Size() - t.layout.offset) / int64(t.layout.rowBytes)
+	}
+	t.schema.Store(schema)
 	return t.survey(ctx, bytes.NewReader(h.text), h.whole)
 }
 
@@ -152,42 +156,20 @@ func (t *table) stream() (io.ReadCloser, error) {
 	return stream, nil
 }
 
-// eachChunk hands the chunks of the table's rows to visit, which must release
-// them, until it returns false. At the end of a whole text it records what it counted.
-func (t *table) eachChunk(ctx context.Context, text io.Reader, whole bool, size int, visit func(*chunk) bool) error {
-	// The offset lies one past the end where the header lacks a line break.
-	if _, err := io.CopyN(io.Discard, text, t.layout.offset); err != nil && err != io.EOF {
-		return data.InFile(t.text.Name, err)
-	}
-	var scratch spans
-	s := newSplitter(t.text.Name, text, t.layout.dialect, size)
-	s.partial, s.sheet, s.line, s.offset = !whole, t.text.Sheet, t.layout.line, t.layout.offset
-	s.isTotals = func(c *chunk, row int) bool { return t.layout.totals.matches(c, row, &scratch) }
-	for !s.ended {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		c, err := s.next()
-		if err != nil {
-			return err
-		}
-		if s.ended && whole {
-			t.counted(s.rows, s.totalsLine)
-		}
-		if len(c.rowEnds) == c.blanks {
-			c.release()
-		} else if !visit(c) {
-			break
-		}
-	}
-	return nil
+// splitter returns a splitter that stands at the table's first row of data.
+func (t *table) splitter(size int) *splitter {
+	s := newSplitter(t.text.Name, nil, t.layout.dialect, size)
+	s.sheet, s.totals = t.text.Sheet, &t.layout.totals
+	s.line, s.offset, s.boundary = t.layout.line, t.layout.offset, t.layout.offset
+	return s
 }
 
-func (t *table) counted(rows, totalsLine int64) {
+// counted records what splitting the whole text has found.
+func (t *table) counted(end progress) {
 	t.update(func(s *data.Schema) {
-		s.Rows, s.Counted, s.Warnings = rows, true, nil
-		if totalsLine > 0 {
-			s.Warnings = []string{fmt.Sprintf("%s:%d: left out the last row, which is labelled as totals", s.Name, totalsLine)}
+		s.Rows, s.Counted, s.Warnings = end.rows, true, nil
+		if end.totalsLine > 0 {
+			s.Warnings = []string{fmt.Sprintf("%s:%d: left out the last row, which is labelled as totals", s.Name, end.totalsLine)}
 		}
 	})
 }

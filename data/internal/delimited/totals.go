@@ -49,8 +49,8 @@ func (t totals) isLabel(text []byte, column int) bool {
 }
 
 // matches reports whether a row is labelled as totals.
-func (t totals) matches(c *chunk, row int, scratch *spans) bool {
-	for j, text := range c.cells(scratch, row, totalsBytes) {
+func (t totals) matches(c *chunk, row int) bool {
+	for j, text := range c.cells(row, totalsBytes) {
 		if t.isLabel(text, j) {
 			return true
 		}
