@@ -31,13 +31,14 @@ func withTable(ctx context.Context, source data.Source, work func(data.Table) er
 }
 
 // lackingWarning returns the table's warnings, and one about the rows that lack a value.
+// consequence is a format that takes "it" or "them".
 func lackingWarning(table data.Table, lacking int64, consequence string) []string {
 	warnings := append([]string(nil), table.Schema().Warnings...)
 	switch {
 	case lacking == 1:
-		return append(warnings, "1 row lacks a value, and "+consequence+" it")
+		return append(warnings, "1 row lacks a value, and "+fmt.Sprintf(consequence, "it"))
 	case lacking > 1:
-		return append(warnings, fmt.Sprintf("%d rows lack a value, and %s them", lacking, consequence))
+		return append(warnings, fmt.Sprintf("%d rows lack a value, and "+consequence, lacking, "them"))
 	}
 	return warnings
 }

@@ -63,7 +63,7 @@ func (m *Model) Predict(ctx context.Context, source data.Source, options Options
 	err = withTable(ctx, source, func(table data.Table) error {
 		p := prediction{model: m, options: &options, spreads: spreads}
 		err := p.run(t, table, to)
-		warnings = lackingWarning(table, p.lacking.Load(), "nothing is predicted for")
+		warnings = lackingWarning(table, p.lacking.Load(), "nothing is predicted for %s")
 		return err
 	})
 	return warnings, err

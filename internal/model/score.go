@@ -59,7 +59,7 @@ func (m *Model) scoreTable(t team.Team, table data.Table, unseenMean bool) (*res
 	if total.rows == 0 {
 		return nil, &data.Error{File: total.file, Cause: "has no row with both the targets and the terms"}
 	}
-	return &result.Scores{Rows: total.rows, Warnings: lackingWarning(table, total.lacking, "the scores leave out"), Scores: total.scores()}, nil
+	return &result.Scores{Rows: total.rows, Warnings: lackingWarning(table, total.lacking, "the scores leave %s out"), Scores: total.scores()}, nil
 }
 
 // A tally is what some rows add to the scores.
