@@ -70,6 +70,25 @@ func TestFiles(t *testing.T) {
 	}
 }
 
+func TestAGlobIsNotRevisedForEveryFile(t *testing.T) {
+	files := map[string]string{}
+	for _, name := range "abcdef" {
+		files[string(name)+".csv"] = "a,b\n" + strings.Repeat("0.123456789012345678,\n", 7000) + "1,2\n"
+	}
+	inFolder(t, files)
+	table, err := data.File("*.csv").Open(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	readings := 0
+	for err = data.ErrRevised; errors.Is(err, data.ErrRevised); readings++ {
+		_, err = datatest.PrintTable(t, table)
+	}
+	if err := errors.Join(err, table.Close()); err != nil || readings != 3 {
+		t.Errorf("%d readings ended with %v", readings, err)
+	}
+}
+
 func TestGlobOfSparseFilesStaysSparse(t *testing.T) {
 	inFolder(t, map[string]string{"s1.svm": "1 1:5\n", "s2.svm": "2 2:6\n3 1:7\n"})
 	table, err := data.File("s?.svm").Open(t.Context())

@@ -8,13 +8,18 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync/atomic"
+
+	"github.com/ridge/ridge/internal/pass"
+	"github.com/ridge/ridge/internal/team"
 )
 
 // A stack is the tables of several files, one below another, with their columns matched by name.
 type stack struct {
-	name    string
-	members []member
-	names   []string
+	name      string
+	members   []member
+	names     []string
+	revisions atomic.Int32 // readings that a member has ended with ErrRevised, roughly
 }
 
 type member struct {
@@ -169,7 +174,7 @@ func (s *stack) Schema() *Schema {
 func (s *stack) Parts(ctx context.Context, request Request) iter.Seq2[Part, error] {
 	return func(yield func(Part, error) bool) {
 		if err := s.list(ctx, request, yield); err != nil {
-			yield(nil, err)
+			yield(nil, s.noted(err))
 		}
 	}
 }
@@ -181,6 +186,11 @@ func (s *stack) list(ctx context.Context, request Request, yield func(Part, erro
 			return err
 		}
 	}
+	if s.revisions.Load() > 1 {
+		if s.settle(ctx, request); !request.Bound && !slices.Equal(columns, s.Schema().Columns) {
+			return ErrRevised
+		}
+	}
 	var first int64
 	for i, m := range s.members {
 		view := m.view(request, first, float64(i)/float64(len(s.members)), 1/float64(len(s.members)))
@@ -188,7 +198,7 @@ func (s *stack) list(ctx context.Context, request Request, yield func(Part, erro
 			if err != nil {
 				return err
 			}
-			if !yield(view.part(part), nil) {
+			if !yield(func(visit func(*Block) error) error { return s.noted(view.read(part, visit)) }, nil) {
 				return nil
 			}
 		}
@@ -219,20 +229,39 @@ func (m member) check(request Request, columns []Column) error {
 	return nil
 }
 
+func (s *stack) noted(err error) error {
+	if errors.Is(err, ErrRevised) {
+		s.revisions.Add(1)
+	}
+	return err
+}
+
+// settle lets each member revise itself, so that the work does not start again
+// once for every file. It leaves other errors for the reading to meet in order.
+func (s *stack) settle(ctx context.Context, request Request) {
+	for _, m := range s.members {
+		for err := ErrRevised; errors.Is(err, ErrRevised); {
+			_, err = readRows(ctx, m, m.view(request, 0, 0, 0).request)
+		}
+	}
+	s.revisions.Store(0)
+}
+
 // countRows returns the number of rows of a table that has been listed to its end.
-func countRows(ctx context.Context, table Table) (rows int64, err error) {
+func countRows(ctx context.Context, table Table) (int64, error) {
 	if schema := table.Schema(); schema.Counted {
 		return schema.Rows, nil
 	}
-	for part, err := range table.Parts(ctx, Request{Bound: true}) {
-		if err == nil {
-			err = part(func(block *Block) error { rows += int64(block.Rows); return nil })
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	return rows, nil
+	return readRows(ctx, table, Request{Bound: true})
+}
+
+// readRows reads a table only to count its rows.
+func readRows(ctx context.Context, table Table, request Request) (rows int64, err error) {
+	err = pass.Each(team.New(ctx, 1, nil), table.Parts(ctx, request), func(block *Block) error {
+		rows += int64(block.Rows)
+		return nil
+	})
+	return rows, err
 }
 
 func (s *stack) Close() (err error) {

@@ -37,26 +37,24 @@ func (m member) view(request Request, first int64, done, share float64) *memberV
 	return v
 }
 
-func (v *memberView) part(part Part) Part {
-	return func(yield func(*Block) error) error {
-		buffer := v.buffers.Get()
-		defer func() { v.buffers.Put(buffer) }()
-		return part(func(own *Block) error {
-			block := *own
-			block.First, block.File, block.Done = v.first+own.First, v.file, v.done+v.share*own.Done
-			if count := len(v.order); count > 0 {
-				buffer = pool.Resized(buffer, own.Rows*count)
-				block.Numbers, block.Stride, block.Tail = buffer, count, Tail{}
-				for k, at := range v.order {
-					numbers, stride := own.Column(at, count)
-					for i := range own.Rows {
-						buffer[i*count+k] = numbers[i*stride]
-					}
+func (v *memberView) read(part Part, yield func(*Block) error) error {
+	buffer := v.buffers.Get()
+	defer func() { v.buffers.Put(buffer) }()
+	return part(func(own *Block) error {
+		block := *own
+		block.First, block.File, block.Done = v.first+own.First, v.file, v.done+v.share*own.Done
+		if count := len(v.order); count > 0 {
+			buffer = pool.Resized(buffer, own.Rows*count)
+			block.Numbers, block.Stride, block.Tail = buffer, count, Tail{}
+			for k, at := range v.order {
+				numbers, stride := own.Column(at, count)
+				for i := range own.Rows {
+					buffer[i*count+k] = numbers[i*stride]
 				}
 			}
-			return yield(&block)
-		})
-	}
+		}
+		return yield(&block)
+	})
 }
 
 // A sparseStack is a stack of sparse tables with the same columns.

@@ -17,7 +17,7 @@ import (
 type numberPlan struct {
 	mark   byte
 	exotic []bool   // for each request, whether the parser could misread its column
-	any    bool     // some column is exotic
+	mixed  bool     // some column is exotic
 	runs   [][2]int // the columns, as ranges
 }
 
@@ -39,7 +39,7 @@ func planNumbers(columns []int, rules []cell.Rule, sheet bool) numberPlan {
 	for _, j := range columns {
 		plan.exotic = append(plan.exotic, rules[j].PlainMark() != plan.mark)
 	}
-	plan.any = slices.Contains(plan.exotic, true)
+	plan.mixed = slices.Contains(plan.exotic, true)
 	return plan
 }
 
@@ -70,7 +70,7 @@ func (w *worker) readNumbers(values []float64) error {
 	} else {
 		all = simd.ParseDecimals(values, w.tile.text, cells.starts, cells.ends, nil, w.numbers.mark)
 	}
-	if !all || w.numbers.any {
+	if !all || w.numbers.mixed {
 		if err := w.retry(values, cells); err != nil {
 			return err
 		}
@@ -125,7 +125,7 @@ func (w *worker) retry(values []float64, cells spans) error {
 	c.parseDigits(c.values, w.tile.text, c.unread, w.numbers.mark)
 	mended := 0
 	for n, i := range c.places {
-		if values[i] = c.values[n]; !math.IsNaN(values[i]) && (!w.numbers.any || !w.numbers.exotic[int(i)%stride]) {
+		if values[i] = c.values[n]; !math.IsNaN(values[i]) && (!w.numbers.mixed || !w.numbers.exotic[int(i)%stride]) {
 			mended++
 			continue
 		}
