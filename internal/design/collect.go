@@ -46,7 +46,7 @@ func (c *collector) reducer() pass.Reducer[*Block] {
 		Add: func(b *Block) error {
 			at := int(b.Index[0])
 			xs, ys = append(xs, c.x.park(b.X, len(b.Index), at)), append(ys, c.y.park(b.Y, len(b.Index), at))
-			part.extend(&b.Outcomes)
+			part.Extend(&b.Outcomes)
 			return nil
 		},
 		Flush: func() error {
@@ -54,15 +54,15 @@ func (c *collector) reducer() pass.Reducer[*Block] {
 				c.x.add(xs[k])
 				c.y.add(ys[k])
 			}
-			c.outcomes.extend(&part)
+			c.outcomes.Extend(&part)
 			xs, ys, part = nil, nil, Outcomes{}
 			return nil
 		},
 	}
 }
 
-// extend appends all of more but its targets.
-func (o *Outcomes) extend(more *Outcomes) {
+// Extend appends all of more but its targets.
+func (o *Outcomes) Extend(more *Outcomes) {
 	if more.W != nil {
 		o.padWeights()
 	}

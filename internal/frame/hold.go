@@ -119,8 +119,7 @@ func appendOutcomes(to, from *design.Outcomes) {
 		y = append(y, from.Y.Row(i)...)
 	}
 	to.Y = linalg.Of(to.Y.Rows+from.Y.Rows, from.Y.Cols, y)
-	to.W, to.Offset = append(to.W, from.W...), append(to.Offset, from.Offset...)
-	to.Group, to.Index = append(to.Group, from.Group...), append(to.Index, from.Index...)
+	to.Extend(from)
 }
 
 func appendRows(to, from *data.Sparse) {

@@ -82,8 +82,8 @@ func (g *regression) solve(lambda float64, u []float64) (result.Step, error) {
 	if err := g.system(lambda).Solve(g.team, g.right, u); err != nil {
 		return result.Step{}, err
 	}
-	rows, nan := sequence(len(g.y)), math.NaN()
-	return result.Step{Lambda: lambda, DF: nan, GCV: nan, Deviance: nan, RSS: g.loss(rows, g.predict(u, rows)), Estimates: g.estimates(u)}, nil
+	nan := math.NaN()
+	return result.Step{Lambda: lambda, DF: nan, GCV: nan, Deviance: nan, RSS: g.rss(u), Estimates: g.estimates(u)}, nil
 }
 
 // checkDetermined refuses terms without a penalty that depend on each other, as

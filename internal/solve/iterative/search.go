@@ -84,7 +84,12 @@ func (c *search) run() ([]tune.Curve, error) {
 		}
 	}
 	for {
-		pending := slices.DeleteFunc(sequence(len(losses)), func(job int) bool { return len(losses[job]) == depth })
+		var pending []int
+		for job := range losses {
+			if len(losses[job]) < depth {
+				pending = append(pending, job)
+			}
+		}
 		err := share(c.Team, "cross-validating", len(pending), func(t team.Team, k int) (err error) {
 			losses[pending[k]], err = c.score(t, pending[k], func(losses []float64) bool { return len(losses) == depth })
 			return err
@@ -123,7 +128,8 @@ func (c *search) score(t team.Team, job int, enough func(losses []float64) bool)
 			if err := g.system(lambda).Solve(t, g.right, u); err != nil {
 				return nil, err
 			}
-			fitted = g.predict(u, tested)
+			g.evaluate(u)
+			fitted = g.fittedAt(tested)
 		}
 		if losses = append(losses, g.loss(tested, fitted)); enough(losses) {
 			break
@@ -208,12 +214,4 @@ func reversed(values []float64) []float64 {
 	values = slices.Clone(values)
 	slices.Reverse(values)
 	return values
-}
-
-func sequence(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }
