@@ -20,6 +20,7 @@ type method struct {
 	lambda    []float64
 	l1Ratio   []float64
 	estimator spec.Estimator
+	mostTerms int // if positive, the most for which a hundred or so fits are affordable
 }
 
 var methods = []method{
@@ -27,7 +28,7 @@ var methods = []method{
 	{name: "ridge", tuned: true},
 	{name: "lasso", tuned: true, l1Ratio: []float64{1}},
 	{name: "elastic-net", tuned: true, l1Ratio: []float64{0.5}},
-	{name: "subset", tuned: true, estimator: spec.Subset},
+	{name: "subset", tuned: true, estimator: spec.Subset, mostTerms: 40},
 	{name: "james-stein", estimator: spec.JamesStein},
 }
 

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/ridge/ridge/internal/design"
@@ -44,6 +45,9 @@ func (n *nesting) innerFolds() bool { return !n.folds.TimeOrdered && n.folds.Cou
 // try fits a method on all the rows, and measures its error on the folds.
 func (n *nesting) try(m method) (result.Method, *plan.Solution, error) {
 	p := n.problem
+	if m.mostTerms > 0 && len(p.Terms) > m.mostTerms {
+		return result.Method{}, nil, fmt.Errorf("it is compared on at most %d terms, and the formula has %d", m.mostTerms, len(p.Terms))
+	}
 	solution, err := n.fit(*p, m, allRows)
 	if err != nil {
 		return result.Method{}, nil, err

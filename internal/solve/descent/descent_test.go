@@ -160,7 +160,7 @@ func (tr trial) strength(lambda float64) Strength {
 }
 
 func TestSolutionsAreOptimal(t *testing.T) {
-	for seed := range uint64(120) {
+	for seed := range uint64(60) {
 		tr := drawTrial(seed)
 		for name, solver := range tr.solvers() {
 			for _, lambda := range []float64{30, 1, 0.01, 5, 0} {

@@ -65,7 +65,7 @@ func (s *Solver) dualStep() {
 		}
 		simd.Sub(gap, residual, u)
 		size := math.Sqrt(simd.SumSquares(gap))
-		if size <= s.slack/2 || size > last/2 && size < 1e-9*s.size || !s.factorRows() {
+		if size <= s.slack/2 || size > last/2 && size < 1e-9*s.size || !s.factorRows(anchor) {
 			break
 		}
 		direction := slices.Clone(gap)
@@ -132,7 +132,8 @@ func (s *Solver) anchor() float64 {
 }
 
 // factorRows brings the Hessian's factor up to date, and reports whether it could.
-func (s *Solver) factorRows() bool {
+// An infinite anchor leaves out the unpenalised terms.
+func (s *Solver) factorRows(anchor float64) bool {
 	d, rows := &s.dual, s.screen.loss.fitted
 	if d.gram.Rows == 0 {
 		d.gram, d.hessian = linalg.New(rows, rows), linalg.New(rows, rows)
@@ -157,9 +158,7 @@ func (s *Solver) factorRows() bool {
 		simd.Axpy(1/s.at.Squared, d.gram.Row(i)[:i+1], d.hessian.Row(i))
 		d.hessian.Row(i)[i]++
 	}
-	if unpenalised != nil {
-		s.addOuters(d.hessian, 1/s.anchor(), unpenalised, func(t *term) float64 { return t.curvature })
-	}
+	s.addOuters(d.hessian, 1/anchor, unpenalised, func(t *term) float64 { return t.curvature })
 	return linalg.Cholesky(s.team, d.hessian) == nil
 }
 
@@ -175,12 +174,31 @@ func (s *Solver) addOuters(sum linalg.Dense, multiple float64, terms []int, divi
 	}
 }
 
-// dualDF returns the rows less the trace of the inverse Hessian.
+// dualDF returns the rows less the trace of the inverse Hessian, L⁻ᵀL⁻¹. The
+// unpenalised terms project their directions out from between the two factors.
 func (s *Solver) dualDF() float64 {
-	if !s.factorRows() {
+	if !s.factorRows(math.Inf(1)) {
 		return math.NaN()
 	}
 	inverse := s.dual.hessian
 	linalg.InvertTriangular(s.team, inverse)
-	return float64(inverse.Rows) - simd.SumSquares(inverse.Data)
+	df := float64(inverse.Rows) - simd.SumSquares(inverse.Data)
+	var basis [][]float64
+	for k := range s.terms {
+		if t := &s.terms[k]; t.factor != 0 || !t.free() {
+			continue
+		}
+		q, back := make([]float64, inverse.Rows), make([]float64, inverse.Rows)
+		linalg.MulVec(s.team, inverse, linalg.AsIs, s.screen.loss.copies[k][:len(q)], q)
+		whole := simd.SumSquares(q)
+		for _, earlier := range basis {
+			simd.Axpy(-simd.Dot(earlier, q), earlier, q)
+		}
+		if left := simd.SumSquares(q); left > dependentShare*whole {
+			simd.Scale(1/math.Sqrt(left), q)
+			linalg.MulVec(s.team, inverse, linalg.Transposed, q, back)
+			basis, df = append(basis, q), df+simd.SumSquares(back)
+		}
+	}
+	return df
 }

@@ -71,7 +71,7 @@ func Choose(p *plan.Problem, open Opener) ([]Choice, []string, error) {
 	s := &searcher{Problem: p, open: open}
 	choices := make([]Choice, len(p.Targets))
 	if p.Spec.SharedLambda && len(choices) > 1 {
-		s.open = func(_ int, alpha float64) (Walker, error) { return together{open, len(choices), alpha}, nil }
+		s.open = func(_ int, alpha float64) (Walker, error) { return together{open, len(p.Targets), alpha}, nil }
 		choices = choices[:1]
 	}
 	for target := range choices {

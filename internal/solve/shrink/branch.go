@@ -53,7 +53,7 @@ type node struct {
 
 const (
 	// jitter lets dependent terms be inverted. It moves an RSS by about the rounding that it already has.
-	jitter = 1e-13
+	jitter = 1e-15
 	// Dropping a term whose variance is inflated more than this would cancel too many digits.
 	mostInflation = 1e5
 	// mostWork is about half a minute of multiply-adds.
