@@ -50,13 +50,15 @@ func (m *Model) Coefficient(term string) (Coefficient, bool) {
 }
 
 // Save writes the model to a .ridge file, which appears whole or not at all.
-func (m *Model) Save(path string) error {
+func (m *Model) Save(path string) error { return save(path, m.Write) }
+
+func save(path string, write func(io.Writer) error) error {
 	file, err := output.Create(path)
 	if err != nil {
 		return err
 	}
 	defer file.Discard()
-	if err := m.Write(file); err != nil {
+	if err := write(file); err != nil {
 		return err
 	}
 	return file.Commit()

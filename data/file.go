@@ -132,6 +132,9 @@ type (
 	}
 )
 
+// Unwrap returns the table that the file's format opened.
+func (f plainFile) Unwrap() Table { return f.Table }
+
 func (f plainFile) Close() error    { return errors.Join(f.Table.Close(), f.input.close()) }
 func (f sparseFile) Close() error   { return plainFile{f.SparseTable, f.input}.Close() }
 func (f genotypeFile) Close() error { return plainFile{f.GenotypeTable, f.input}.Close() }

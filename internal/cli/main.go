@@ -113,7 +113,8 @@ func (s *session) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		s.fitCommand(), s.pathCommand(), s.diagnoseCommand(), s.compareCommand(),
-		s.predictCommand(), s.scoreCommand(), s.showCommand(), s.versionCommand(), s.completionCommand(),
+		s.predictCommand(), s.scoreCommand(), s.showCommand(), s.accumulateCommand(), s.mergeCommand(),
+		s.versionCommand(), s.completionCommand(),
 	)
 	root.SetOut(s.stdout)
 	root.SetErr(s.stderr)

@@ -42,6 +42,9 @@ func Compare(ctx context.Context, source, test data.Source, s spec.Spec) (*resul
 		if p := st.problem; p.Classes != nil || len(p.Targets) > 1 || len(p.Penalty.Bands) > 0 {
 			return nil, errors.New("compare takes one numeric target and no splines")
 		}
+		if folds := len(st.problem.Moments); folds == 1 || folds == 2 {
+			return nil, errors.New("compare tunes each method inside each fold, so it needs moments with at least 3 folds; accumulate with more --folds")
+		}
 		n, err := newNesting(st.problem)
 		if err != nil {
 			return nil, err

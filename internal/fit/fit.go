@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/accumulate"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/frame"
 	"github.com/ridge/ridge/internal/model"
@@ -23,6 +24,7 @@ import (
 // A study is a problem together with where it came from.
 type study struct {
 	problem  *plan.Problem
+	spec     spec.Spec // as the model records it
 	source   *data.Schema
 	encoding *formula.Encoding
 	report   func() frame.Report // complete once the rows have been read
@@ -45,12 +47,8 @@ func analyse[Result any](ctx context.Context, source data.Source, s spec.Spec, w
 	}
 	defer func() { err = errors.Join(err, table.Close()) }()
 	t := team.New(ctx, s.Threads, s.Progress)
-	err = frame.With(t, table, s, func(f *frame.Frame) error {
-		p, err := plan.New(t, s, f.Encoding(), f)
-		if err != nil {
-			return err
-		}
-		found, err = work(study{problem: p, source: table.Schema(), encoding: f.Encoding(), report: f.Report})
+	err = pose(t, table, s, func(st study) (err error) {
+		found, err = work(st)
 		return err
 	})
 	// Whatever a cancelled team computed, result or fault, means nothing.
@@ -58,6 +56,24 @@ func analyse[Result any](ctx context.Context, source data.Source, s spec.Spec, w
 		return nil, cause
 	}
 	return found, err
+}
+
+// pose hands work the study of a table of rows, or of moments that stand for them.
+func pose(t team.Team, table data.Table, s spec.Spec, work func(study) error) error {
+	if sums := accumulate.Of(table); sums != nil {
+		whole, err := sums.Pose(t, s)
+		if err != nil {
+			return err
+		}
+		return work(study{problem: whole.Problem, spec: whole.Spec, source: table.Schema(), encoding: whole.Piece.Encoding(), report: whole.Piece.Report})
+	}
+	return frame.With(t, table, s, func(f *frame.Frame) error {
+		p, err := plan.New(t, s, f.Encoding(), f)
+		if err != nil {
+			return err
+		}
+		return work(study{problem: p, spec: s, source: table.Schema(), encoding: f.Encoding(), report: f.Report})
+	})
 }
 
 // Model fits a model.
@@ -74,7 +90,7 @@ func Model(ctx context.Context, source data.Source, s spec.Spec) (*model.Model, 
 			terms, scales = st.coefficients(nil)
 		}
 		return &model.Model{
-			Spec: s, Source: st.source.Name, Indexing: st.source.Indexing, Encoding: st.encoding,
+			Spec: st.spec, Source: st.source.Name, Indexing: st.source.Indexing, Encoding: st.encoding,
 			Kernel: solution.Kernel, Posterior: solution.Posterior, Calibration: solution.Calibration,
 			Summary: result.Summary{
 				Formula: st.encoding.String(), Family: p.Spec.Family, Rows: report.Rows, RowsDropped: report.Dropped,

@@ -18,6 +18,8 @@ import (
 type Piece struct {
 	frame *Frame
 	total *census
+	// unnamed marks the text columns that only "." asks for.
+	unnamed map[int]bool
 }
 
 // A SpelledBlock is rows of a piece, with a column for each spelling met so far in its part.
@@ -36,7 +38,11 @@ func NewPiece(table data.Table, s spec.Spec) (*Piece, error) {
 	}
 	b := newBinder(table, s, parsed)
 	b.cache.abandoned.Store(true)
-	draft, err := parsed.Bind(b.catalog, formula.Options{Spec: s, Alleles: allelesOf(table)})
+	unnamed := map[int]bool{}
+	draft, err := parsed.Bind(b.catalog, formula.Options{Spec: s, Alleles: allelesOf(table), Identifier: func(column int) bool {
+		unnamed[column] = true
+		return false
+	}})
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +57,7 @@ func NewPiece(table data.Table, s spec.Spec) (*Piece, error) {
 		return nil, &data.Error{File: b.schema.Name, Column: draft.Encoding.Targets()[0], Cause: "a target of classes cannot be summarised in parts"}
 	}
 	f := b.newFrame(draft, draft.Right)
-	return &Piece{frame: f, total: f.newCensus(formula.LevelsLesson)}, nil
+	return &Piece{frame: f, total: f.newCensus(formula.LevelsLesson), unnamed: unnamed}, nil
 }
 
 // Encoding returns the bound formula, whose factors have no levels.
@@ -72,6 +78,11 @@ func (p *Piece) Parts(t team.Team) pass.Parts[*SpelledBlock] {
 		return nil
 	}
 	return mapped(s.parts, func(w *worker, yield func(*SpelledBlock) error) error {
+		// A level for every row would soon fill the memory.
+		const suspectRows = 2000
+		if err := p.refuseIdentifiers(w.census.surveys[termSide].Counts(), suspectRows); err != nil {
+			return err
+		}
 		if err := w.respell(f); err != nil {
 			return err
 		}

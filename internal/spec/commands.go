@@ -1,6 +1,9 @@
 package spec
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // CheckPath returns an *Error if the spec holds something that a path cannot use.
 func (s *Spec) CheckPath() error {
@@ -17,6 +20,26 @@ func (s *Spec) CheckDiagnosis() error {
 // CheckComparison returns an *Error if the spec holds something that a comparison cannot use.
 func (s *Spec) CheckComparison() error {
 	return refuse("a comparison, which sets up and tunes each method itself", s.choiceOptions()[len(s.foldOptions()):], s.methodOptions())
+}
+
+// CheckAccumulation returns an *Error if the spec holds something that the sums
+// of a part cannot use. One fold, which no fit takes, asks for none.
+func (s *Spec) CheckAccumulation() error {
+	checked := *s
+	if checked.Folds.Count == 1 {
+		checked.Folds.Count = 2
+	}
+	return cmp.Or(
+		refuse("moments, since parts have no order", []option{{"--time-ordered", s.Folds.TimeOrdered}}),
+		refuse("moments, since only least squares can be fitted from them", []option{
+			{"--family " + string(s.Family), s.Family != "" && s.Family != Gaussian}, {"--kernel", s.Kernel.Kind != ""},
+		}),
+		refuse("accumulating, which only sums the rows; give it to the fit", s.choiceOptions()[len(s.foldOptions()):], s.methodOptions(), []option{
+			{"--one-se", s.Folds.OneSE}, {"--no-standardize", s.NoStandardize}, {"--contrasts", s.FullContrasts},
+			{"--level-case", s.LevelCase != ""}, {"--no-inference", s.Inference != ""},
+		}),
+		checked.Check(),
+	)
 }
 
 // choiceOptions lists the options about choosing one fit, the fold options first.
