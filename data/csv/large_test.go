@@ -142,7 +142,10 @@ func TestRowsLongerThanTheHead(t *testing.T) {
 	}
 }
 
-func TestLimitOnColumns(t *testing.T) {
+func TestLimits(t *testing.T) {
+	if _, err := read(t, strings.Repeat("7", 64<<20+1), data.Options{}); err == nil || !strings.Contains(err.Error(), "t.csv:1: the row is longer than the limit of 64 MB") {
+		t.Errorf("got %v", err)
+	}
 	if _, err := read(t, strings.Repeat("1,", 2_000_000)+"1\n", data.Options{}); err == nil || !strings.Contains(err.Error(), "limit of 2000000 columns") {
 		t.Errorf("got %v", err)
 	}

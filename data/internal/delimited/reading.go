@@ -99,10 +99,10 @@ func (t *table) newReading(ctx context.Context, request data.Request) (*reading,
 // chunkSize keeps a part within a core's cache, unless the rows are so wide
 // that it takes more of them to pay for merging a part's summary.
 func (r *reading) chunkSize() int {
-	const smallest, largest = 512 << 10, 24 << 20
+	const smallest = 512 << 10
 	columns := len(r.request.Numbers) + len(r.request.Texts)
 	rows := min(pass.PartRows(columns), 16*columns)
-	return int(min(max(int64(rows)*int64(r.layout.rowBytes), smallest), largest))
+	return int(min(max(int64(rows)*int64(r.layout.rowBytes), smallest), largestChunk))
 }
 
 func (r *reading) kindsDiffer(d *decision) bool {

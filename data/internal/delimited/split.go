@@ -13,6 +13,9 @@ const (
 	mostColumns = 2_000_000
 )
 
+// largestChunk is the most that a splitter is asked to read at a time.
+const largestChunk = 24 << 20
+
 // A splitter cuts text into chunks and counts their rows. A chunk ends with the
 // last whole row before a multiple of size, so the cuts depend on the text alone.
 type splitter struct {
@@ -59,32 +62,33 @@ func (s *splitter) next() (*chunk, error) {
 	c := chunks.Get().(*chunk)
 	c.fillers, c.first, c.line, c.offset = s.fillers, s.rows, s.line, s.offset
 	// A row that runs past the boundary takes the chunk ever further.
-	for step := s.size; ; step = min(2*step, max(longestRow/4/s.size, 1)*s.size) {
+	for step, start := s.size, s.carried; ; step = min(3*step, largestChunk/s.size*s.size) {
 		s.boundary += step
-		end, err := s.fill(c)
+		end, err := s.fill(c, start)
 		if err != nil {
 			return nil, err
 		}
-		if s.ended && !s.partial && c.scanner.inside != 0 {
-			return nil, s.unfinished(c, c.lineOf(len(c.rowEnds)))
-		}
 		rows := s.wholeRows(c, end)
-		if s.cut(c, rows, end); rows > 0 || s.ended {
+		switch {
+		case rows == 0 && end > margin+longestRow || rows > 0 && c.rowEnds[0] > margin+longestRow:
+			return nil, s.unfinished(c, c.line)
+		case s.ended && !s.partial && c.scanner.inside != 0:
+			return nil, s.unfinished(c, c.lineOf(len(c.rowEnds)))
+		case rows > 0 || s.ended:
+			s.cut(c, rows, end)
 			return c, nil
 		}
-		if len(s.carried) >= longestRow {
-			return nil, s.unfinished(c, c.line)
-		}
+		start = c.text[margin:end]
 	}
 }
 
-// fill reads up to the boundary, a piece at a time so that each is scanned while
-// it is in the cache. It returns where the chunk's text ends.
-func (s *splitter) fill(c *chunk) (int, error) {
+// fill gives a chunk the start of its text, and reads the rest up to the boundary,
+// scanning each piece while it is in the cache. It returns where the text ends.
+func (s *splitter) fill(c *chunk, start []byte) (int, error) {
 	const piece = 512 << 10
 	limit := margin + int(s.boundary-s.offset)
 	c.reset(limit, s.dialect)
-	end := margin + copy(c.text[margin:], s.carried)
+	end := margin + copy(c.text[margin:], start)
 	for end < limit && !s.ended {
 		n, err := io.ReadFull(s.reader, c.text[end:min(limit, end&^63+piece)])
 		if s.ended = err == io.EOF || err == io.ErrUnexpectedEOF; err != nil && !s.ended {

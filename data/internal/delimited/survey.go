@@ -36,7 +36,7 @@ func (t *table) finalDecision(ctx context.Context) (*decision, error) {
 // and decides how to read them. It leaves faulty rows for a reading to report.
 func (t *table) survey(ctx context.Context, text io.Reader, whole bool) error {
 	const chunkSize = 64 << 10
-	s, split := surveyor{table: t, tallies: make([]cell.Tally, len(t.layout.names))}, t.splitter(max(chunkSize, 2*t.layout.rowBytes))
+	s, split := surveyor{table: t, tallies: make([]cell.Tally, len(t.layout.names))}, t.splitter(min(max(chunkSize, 2*t.layout.rowBytes), largestChunk))
 	split.partial = !whole
 	err := split.attach(text)
 	for err == nil && !split.ended {

@@ -84,7 +84,7 @@ func (t *table) readHead() (head, error) {
 	if !t.text.Repeatable {
 		size = large
 	}
-	for ; ; size *= 4 {
+	for ; ; size = min(4*size, longestRow+small) {
 		buffer := make([]byte, size)
 		n, err := io.ReadFull(t.unread, buffer[copy(buffer, h.text):])
 		h.text, h.whole = buffer[:len(h.text)+n], err == io.EOF || err == io.ErrUnexpectedEOF
