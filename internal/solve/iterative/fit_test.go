@@ -2,6 +2,7 @@ package iterative
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -37,8 +38,8 @@ var examples = []example{
 	{name: "plain", rows: 200, terms: 30, level: 1, unit: 1},
 	{name: "wide", rows: 40, terms: 70, level: 1, unit: 1},
 	{name: "wide and unscaled", rows: 40, terms: 70, level: 1, unit: 1e4, spec: spec.Spec{NoStandardize: true}},
-	{name: "far from zero", rows: 200, terms: 30, level: 1e9, unit: 1e150, extras: true},
-	{name: "no intercept", rows: 200, terms: 30, level: 3, unit: 1e-150, extras: true, noIntercept: true},
+	{name: "far from zero", rows: 200, terms: 30, level: 1e9, unit: 1e130, extras: true},
+	{name: "no intercept", rows: 200, terms: 30, level: 3, unit: 1e-130, extras: true, noIntercept: true},
 	{name: "factors", rows: 200, terms: 30, level: 100, unit: 50, extras: true, spec: spec.Spec{NoStandardize: true, PenaltyFactors: free}},
 	{name: "glmnet", rows: 200, terms: 30, level: 1, unit: 1, extras: true, spec: spec.Spec{GlmnetScale: true}},
 }
@@ -272,7 +273,7 @@ func TestCancelling(t *testing.T) {
 	p := examples[0].problem(t)
 	ctx, cancel := context.WithCancel(context.Background())
 	p.Team = team.New(ctx, 2, func(string, float64) { cancel() })
-	if _, err := Fit(p); err != context.Canceled {
+	if _, err := Fit(p); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -285,5 +286,13 @@ func TestWideDesignWithATinyPenalty(t *testing.T) {
 		for j, slope := range mustFit(t, p).Fits[0].Estimates[1:] {
 			near(t, fmt.Sprint("slope ", j), slope, want.slopes[j], 1e-7)
 		}
+	}
+}
+
+func TestSquaresThatOverflowAreReported(t *testing.T) {
+	e := examples[0]
+	e.unit = 1e200
+	if _, err := Fit(e.problem(t, 1)); !errors.As(err, new(*plan.RangeError)) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,6 +1,7 @@
 package iterative
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -28,6 +29,10 @@ func newStudy(p *plan.Problem) (*study, error) {
 	}
 	s := &study{Problem: p, outcomes: held.Outcomes, response: held.Response(new(linalg.Dense)), x: held.X}
 	means, squares := held.X.Spread(p.Team, held.W)
+	targetMeans, targetSquares := design.Dense(s.response).Spread(p.Team, held.W)
+	if err := cmp.Or(p.Team.Err(), p.CheckRange(held.TotalWeight(), means, squares, targetMeans, targetSquares)); err != nil {
+		return nil, err
+	}
 	s.means, s.moved = means, make([]float64, len(means))
 	if p.Intercept {
 		var rest []float64
