@@ -60,8 +60,8 @@ func (m *Moments) Merge(other *Moments) {
 		return
 	}
 	if m.Rows == 0 {
-		copy(m.Origin, other.Origin)
-		copy(m.Shift, other.Shift)
+		m.copyFrom(other)
+		return
 	}
 	gap := m.gapTo(other)
 	total := m.Weight + other.Weight
@@ -84,6 +84,18 @@ func (m *Moments) Merge(other *Moments) {
 	}
 	m.Rows += other.Rows
 	m.Weight = total
+}
+
+// copyFrom writes m without reading it, as reading fresh memory first costs a second page fault.
+func (m *Moments) copyFrom(other *Moments) {
+	m.Rows, m.Weight = other.Rows, other.Weight
+	copy(m.Origin, other.Origin)
+	copy(m.Shift, other.Shift)
+	copy(m.YY, other.YY)
+	m.YX.CopyFrom(other.YX)
+	for j := range m.Terms {
+		copy(m.XX.Row(j), other.XX.Row(j)[:j+1])
+	}
 }
 
 // Sum returns the moments of all the rows of the parts, of which there is at least one.
