@@ -122,7 +122,7 @@ func Diagnose(ctx context.Context, source data.Source, s spec.Spec) (*result.Dia
 	if err := s.CheckDiagnosis(); err != nil {
 		return nil, err
 	}
-	s.Select = spec.REML // a diagnosis always decomposes
+	s.Solver = spec.Eigen // a diagnosis always decomposes
 	return analyse(ctx, source, s, func(st study) (*result.Diagnosis, error) {
 		if p := st.problem; p.Classes != nil || len(p.Targets) > 1 || len(p.Penalty.Bands) > 0 {
 			return nil, errors.New("diagnose takes one numeric target and no splines")

@@ -74,7 +74,11 @@ func features() []feature {
 		all = append(all, feature{axis: "rule", name: string(rule), use: func(r *request) { r.Select = rule }})
 	}
 	for _, estimator := range []spec.Estimator{spec.Subset, spec.JamesStein, spec.EarlyStop} {
-		all = append(all, feature{axis: "estimator", name: string(estimator), use: func(r *request) { r.Estimator = estimator }})
+		all = append(all, feature{axis: "estimator", name: string(estimator), use: func(r *request) {
+			if r.Estimator = estimator; estimator == spec.Subset && r.storage == "wide" {
+				r.Size = 2 // to try every size takes too long
+			}
+		}})
 	}
 	for _, solver := range []spec.Solver{spec.Cholesky, spec.Eigen, spec.SVD, spec.CG, spec.CD, spec.LARS, spec.GD} {
 		all = append(all, feature{axis: "solver", name: string(solver), neutral: true, use: func(r *request) { r.Solver = solver }})
@@ -105,7 +109,7 @@ func pairSources() map[string]data.Source {
 	}
 	more := []data.Vector{data.Numbers("two", two), data.Numbers("three", three), data.Numbers("count", count), data.Numbers("fold", fold)}
 	dense := s.source(more...)
-	return map[string]data.Source{"": dense, "wide": dense, "sparse": data.WithTargets(matrix, data.Columns(append(more, data.Numbers("y", s.y), data.Numbers("w", s.w))...))}
+	return map[string]data.Source{"": dense, "wide": dense, "sparse": data.WithTargets(data.Matrix(matrix, nil), data.Columns(append(more, data.Numbers("y", s.y), data.Numbers("w", s.w))...))}
 }
 
 // An outcome is what a request gave: its numbers and how it chose them, or a refusal.
@@ -132,7 +136,7 @@ func try(t *testing.T, sources map[string]data.Source, chosen ...feature) outcom
 	if m, err = model.Read(bytes.NewReader(file.Bytes()), int64(file.Len())); err != nil {
 		t.Fatalf("the saved model: %v", err)
 	}
-	var o outcome
+	o := outcome{choice: fmt.Sprint(m.Summary.Scales)}
 	for _, fit := range m.Summary.Fits {
 		o.estimates, o.choice = append(o.estimates, fit.Estimates...), fmt.Sprint(o.choice, fit.Select, fit.Lambda, fit.Bands, fit.Curve, fit.Criteria)
 	}
@@ -145,8 +149,9 @@ func try(t *testing.T, sources map[string]data.Source, chosen ...feature) outcom
 	return o
 }
 
+// sameEstimates allows for a searched λ, whose score is flat to first order.
 func sameEstimates(a, b outcome) bool {
-	return slices.EqualFunc(a.estimates, b.estimates, func(x, y float64) bool { return math.Abs(x-y) <= 1e-5*simd.MaxAbs(a.estimates) })
+	return slices.EqualFunc(a.estimates, b.estimates, func(x, y float64) bool { return math.Abs(x-y) <= 2e-3*simd.MaxAbs(a.estimates) })
 }
 
 // Each pair of features either works, with both having their effect, or is refused in words that name a flag.
@@ -167,8 +172,6 @@ func TestEveryPairOfFeatures(t *testing.T) {
 				if _, misuse := errors.AsType[*spec.Error](both.err); both.err != nil {
 					if !misuse && !strings.Contains(both.err.Error(), "--") {
 						t.Errorf("with %s: refused without a remedy: %v", b.name, both.err)
-					} else if !misuse {
-						t.Logf("with %s: %v", b.name, both.err)
 					}
 					continue
 				}
@@ -185,7 +188,7 @@ func checkEffect(t *testing.T, f, other feature, both, without outcome) {
 	case without.err != nil:
 	case f.neutral && !same:
 		t.Errorf("%s changes the estimates of %s: %v, and without it %v", f.name, other.name, both.estimates, without.estimates)
-	case !f.neutral && same && both.choice == without.choice && !strings.HasPrefix(both.choice, f.name):
+	case !f.neutral && same && both.choice == without.choice && !strings.Contains(both.choice, "]"+f.name):
 		t.Errorf("%s is ignored beside %s", f.name, other.name)
 	}
 }

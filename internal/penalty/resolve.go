@@ -115,6 +115,8 @@ func (p *Penalty) resolveBands(s spec.Spec, terms Terms) error {
 		}
 		if len(band.Terms) > 0 {
 			p.Bands = append(p.Bands, band)
+		} else if slices.ContainsFunc(s.Bands, func(given spec.Band) bool { return given.Name == name }) {
+			return fmt.Errorf("--band %s holds only unpenalised terms, which have no λ", name)
 		}
 	}
 	return nil

@@ -35,6 +35,17 @@ type Chosen struct {
 	Curve  []result.Point
 }
 
+// TotalScore returns the sum of the targets' scores, leaving out any that is infinitely good at every λ.
+func TotalScore(chosen []Chosen) float64 {
+	var sum float64
+	for _, choice := range chosen {
+		if !math.IsInf(choice.Score, -1) {
+			sum += choice.Score
+		}
+	}
+	return sum
+}
+
 // Describe records in a fit its λ and how well it fits. total is the RSS without any term.
 func (c Chosen) Describe(fit *result.Fit, gauge tune.Gauge, total float64, rule spec.Rule) {
 	fit.Lambda, fit.Curve, fit.Criteria = c.Lambda, c.Curve, gauge.Criteria()
@@ -119,20 +130,26 @@ func (s *Spectrum) minimise(t team.Team, search Search) ([]Chosen, []string, err
 	for l, lambda := range lambdas {
 		df[l] = s.DF(lambda*search.Unit, search.Intercept)
 	}
+	for i := range curves {
+		curves[i].Smooth = !listed
+	}
 	var edges tune.EdgeCount
-	chosen := make([]Chosen, len(s.Rest))
+	var choice tune.Choice
+	chosen, shared := make([]Chosen, len(s.Rest)), search.Spec.SharedLambda
 	for target := range chosen {
-		// With a shared λ the last curve is of all targets together, and every target reports it.
-		curve := curves[min(target, len(curves)-1)]
-		curve.Smooth = !listed
-		choice, err := curve.Best(search.Spec.Folds.OneSE)
-		if err != nil {
-			return nil, nil, err
+		own, deciding := curves[target], curves[target]
+		if shared {
+			deciding = curves[len(chosen)]
 		}
-		if target < len(curves) && (len(curves) < len(chosen) || !s.isFlat(target)) {
-			edges.Note(search.Targets[target], choice)
+		if !shared || target == 0 {
+			if choice, err = deciding.Best(search.Spec.Folds.OneSE); err != nil {
+				return nil, nil, err
+			}
+			if !s.isFlat(target) {
+				edges.Note(search.Targets[target], choice)
+			}
 		}
-		chosen[target] = Chosen{Lambda: choice.Lambda, Score: choice.Value(curve.Scores), Curve: curve.Points(df)}
+		chosen[target] = Chosen{Lambda: choice.Lambda, Score: choice.Value(own.Scores), Curve: own.Points(df)}
 	}
 	return chosen, edges.Warnings(listed), nil
 }
@@ -142,7 +159,7 @@ func (s *Spectrum) isFlat(target int) bool {
 	return s.Rest[target] == 0 && simd.MaxAbs(s.Coordinates.Row(target)) == 0
 }
 
-// curves returns each target's curve, or with a shared λ the one of their mean.
+// curves returns each target's curve, and then with a shared λ that of their mean.
 func (s *Spectrum) curves(t team.Team, search Search, lambdas []float64) ([]tune.Curve, error) {
 	var (
 		parts   = make([]linalg.Dense, 1)
@@ -165,7 +182,7 @@ func (s *Spectrum) curves(t team.Team, search Search, lambdas []float64) ([]tune
 	}
 	if search.Spec.SharedLambda {
 		for k, part := range parts {
-			parts[k] = s.meanOfTargets(part)
+			parts[k] = linalg.Of(part.Rows+1, part.Cols, append(part.Data, s.meanOfTargets(part)...))
 		}
 	}
 	curves := make([]tune.Curve, parts[0].Rows)
@@ -182,11 +199,11 @@ func (s *Spectrum) curves(t team.Team, search Search, lambdas []float64) ([]tune
 	return curves, nil
 }
 
-func (s *Spectrum) meanOfTargets(scores linalg.Dense) linalg.Dense {
-	mean := linalg.New(1, scores.Cols)
+func (s *Spectrum) meanOfTargets(scores linalg.Dense) []float64 {
+	mean := make([]float64, scores.Cols)
 	for target := range scores.Rows {
 		if !s.isFlat(target) { // whose likelihood is infinite at every λ
-			simd.Axpy(1/float64(scores.Rows), scores.Row(target), mean.Data)
+			simd.Axpy(1/float64(scores.Rows), scores.Row(target), mean)
 		}
 	}
 	return mean

@@ -12,6 +12,7 @@ import (
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/simd"
 	"github.com/ridge/ridge/internal/spec"
+	"github.com/ridge/ridge/internal/spectrum"
 	"github.com/ridge/ridge/internal/tune"
 )
 
@@ -92,7 +93,8 @@ func (s *sample) forSearch() *sample {
 	if p.Spec.Kernel.Approx != "" {
 		held = tune.MergeRepeats(p.Team, held)
 	}
-	if p.Spec.Select == "" { // --df sets λ, but cannot compare kernels
+	// --df cannot compare kernels, and an exact kernel leaves no residual for the rules that need one.
+	if p.Spec.Select == "" || p.Spec.Kernel.Approx != "" && tune.NeedsResidual(p.Spec.Select) {
 		p.Spec.Select, p.Spec.DF = spec.REML, 0
 	}
 	p.Spec.Inference, p.Spec.Folds.OneSE, p.LeavesOut = spec.NoInference, false, false
@@ -156,7 +158,7 @@ func (s *sample) searchWidth(f kernel.Function) (width, error) {
 		i := best()
 		at := tried[i]
 		switch {
-		case math.Abs(at.step) >= farthestStep || math.IsInf(at.score, -1):
+		case math.Abs(at.step) >= farthestStep:
 			return at, unlessScored(at, failure)
 		case i == 0:
 			try(at.step - 1)
@@ -200,9 +202,5 @@ func (s *sample) score(f kernel.Function) (float64, error) {
 		return 0, err
 	}
 	chosen, _, err := d.choose()
-	var sum float64
-	for _, choice := range chosen {
-		sum += choice.Score
-	}
-	return sum, err
+	return spectrum.TotalScore(chosen), err
 }

@@ -58,7 +58,7 @@ func (tr *training) chooseBands(folds *validator) ([]float64, error) {
 			failure = cmp.Or(failure, err)
 			return math.Inf(1)
 		}
-		return chosen[0].Score
+		return spectrum.TotalScore(chosen)
 	}
 	var lambdas []float64
 	var best float64
