@@ -34,9 +34,15 @@ func newNesting(p *plan.Problem) (*nesting, error) {
 	}
 	bytes := int64(n.folds.Segments()) * moments.Bytes(len(p.Terms), 1)
 	if p.Moments != nil || p.Route == plan.Quadratic && p.Held() == nil && n.innerFolds() && bytes <= p.Spec.Memory/8 {
-		n.segments, err = p.FoldMoments(n.folds)
+		if n.segments, err = p.FoldMoments(n.folds); err != nil {
+			return nil, err
+		}
+		all := moments.Sum(n.segments...)
+		if means, targetMeans := all.Means(); p.Moments == nil && p.CheckRange(all.Weight, means, all.Squares(), targetMeans, all.YY) != nil {
+			n.segments = nil // each fit rescales the rows
+		}
 	}
-	return n, err
+	return n, nil
 }
 
 // innerFolds reports whether a fold's training segments can serve as its own folds.
@@ -94,7 +100,7 @@ func (n *nesting) fit(p plan.Problem, m method, fold int) (*plan.Solution, error
 		if reduced.Moments = n.segments; fold != allRows {
 			reduced.Moments = tune.Training(n.folds, fold, n.segments)
 		}
-		if solution, err := solve(&reduced); err == nil || p.Moments != nil || m.estimator == spec.Subset {
+		if solution, err := solve(&reduced); err == nil || p.Moments != nil {
 			return solution, err
 		}
 	}

@@ -27,7 +27,6 @@ func Follow(t team.Team, paths []Path) error {
 	for _, path := range paths {
 		runs = append(runs, &run{Path: path})
 	}
-	var residuals, gradients linalg.Dense
 	for {
 		if runs = slices.DeleteFunc(runs, func(r *run) bool { return r.done == len(r.Strengths) }); len(runs) == 0 {
 			return t.Err()
@@ -42,7 +41,11 @@ func Follow(t team.Team, paths []Path) error {
 			return t.Try(len(runs), func(_, i int) error { return runs[i].finish() })
 		}
 		rows, terms := screened.loss.X.Dims()
-		residuals, gradients = residuals.Resized(ends[len(runs)], rows), gradients.Resized(ends[len(runs)], terms)
+		keeper := paths[0].Solver.screen
+		if room := len(paths) * keeper.longestStride(); cap(keeper.gradients.Data) < ends[len(runs)]*terms {
+			keeper.gradients = linalg.New(room, terms)
+		}
+		residuals, gradients := linalg.New(ends[len(runs)], rows), keeper.gradients.Resized(ends[len(runs)], terms)
 		own := func(m linalg.Dense, i int) linalg.Dense { return m.View(ends[i], 0, ends[i+1]-ends[i], m.Cols) }
 		if err := t.Try(len(runs), func(_, i int) error { return runs[i].propose(own(residuals, i)) }); err != nil {
 			return err
@@ -60,8 +63,6 @@ type run struct {
 	Path
 	done int // the steps that have been checked
 }
-
-const longestStride = 8
 
 // screened reports whether any term is outside the working set.
 func (r *run) screened() bool { return r.Solver.screen != nil && len(r.Solver.screen.waiting) > 0 }
@@ -120,7 +121,7 @@ func (r *run) check(gradients linalg.Dense) {
 		sound++
 	}
 	if r.done += sound; sound == gradients.Rows {
-		sc.stride = min(sc.stride+1, longestStride)
+		sc.stride = min(sc.stride+1, sc.longestStride())
 	} else {
 		sc.stride = max(sound, sc.stride/2, 1)
 		sc.widen(gradients.Row(sound), r.Strengths[r.done], r.Strengths[r.done])

@@ -16,6 +16,10 @@ func (s *Solver) QuickDF() float64 { return s.df(1e9) }
 func (s *Solver) df(budget float64) float64 {
 	switch free, _ := s.census(); {
 	case s.at.Squared == 0:
+		if s.at.Absolute == 0 && s.stepPays(budget) {
+			s.refactor() // without a penalty nothing else has weeded out dependent terms
+			free, _ = s.census()
+		}
 		return free - float64(s.dependent)
 	case !s.stepPays(budget):
 		return math.NaN()

@@ -15,6 +15,8 @@ type screen struct {
 	loss    *columns
 	waiting []int // the terms outside the working set that could move, in order
 	stride  int   // how many steps of a path to solve before the next check
+	// gradients is where the paths that go along with this one are checked.
+	gradients linalg.Dense
 }
 
 func newScreen(s *Solver, loss *columns) *screen {
@@ -30,6 +32,9 @@ func newScreen(s *Solver, loss *columns) *screen {
 	})
 	return sc
 }
+
+// longestStride is short where the rows are few, so that the gradients stay small beside the matrix.
+func (sc *screen) longestStride() int { return min(max(len(sc.loss.order)/32, 2), 8) }
 
 // admitWhere moves the waiting terms that pass a test to the working set.
 func (sc *screen) admitWhere(passes func(j int) bool) {

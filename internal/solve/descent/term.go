@@ -42,7 +42,15 @@ type term struct {
 
 func (t *term) penalise(at Strength) {
 	weight := t.factor * t.scale
-	t.l1, t.l2 = at.Absolute*weight, at.Squared*weight*t.scale
+	t.l1, t.l2 = finite(at.Absolute)*weight, finite(finite(at.Squared)*weight*t.scale)
+}
+
+// finite keeps a vast penalty from overflowing.
+func finite(penalty float64) float64 {
+	if penalty > 1e300 {
+		return 1e300
+	}
+	return penalty
 }
 
 func (t *term) clamp(beta float64) float64 {

@@ -55,7 +55,8 @@ const mostCpTerms = 2000
 
 func (f *finisher) finish(target int, choice search.Choice) (result.Fit, error) {
 	fit := f.NewFit(target)
-	if choice.Lambda == 0 && !f.Spec.HasBounds() {
+	// Of the many fits of a wide design at λ = 0, that of least norm may break a bound that the lasso's keeps.
+	if choice.Lambda == 0 && !f.Spec.HasBounds() && (f.Spec.Bound == 0 || !f.Wide) {
 		return f.unpenalised(fit, target)
 	}
 	w, kept := choice.Walker.(*walker)
