@@ -140,10 +140,16 @@ func TestEachTargetGetsItsOwnLassoUnlessShared(t *testing.T) {
 	apart := mustFit(t, source, weighted(both)).Summary.Fits
 	both.SharedLambda = true
 	shared := mustFit(t, source, weighted(both)).Summary.Fits
-	for l, point := range shared[0].Curve {
-		near(t, "the shared score", 1e-9, list(point.Score), (apart[0].Curve[l].Score+apart[1].Curve[l].Score)/2)
+	var sums []float64
+	for l := range both.Lambda {
+		near(t, "each target's own score", 1e-9, list(shared[0].Curve[l].Score, shared[1].Curve[l].Score), apart[0].Curve[l].Score, apart[1].Curve[l].Score)
+		sums = append(sums, apart[0].Curve[l].Score+apart[1].Curve[l].Score)
 	}
-	near(t, "the shared λ", 0, list(shared[0].Lambda), shared[1].Lambda)
+	best := both.Lambda[slices.Index(sums, slices.Min(sums))]
+	near(t, "the shared λ", 0, list(shared[0].Lambda, shared[1].Lambda), best, best)
+	if best == apart[0].Lambda {
+		t.Error("the first target alone would choose the same λ, so nothing is tested")
+	}
 }
 
 func TestLassoDoesNotDependOnThreadsOrNeedMuchMemory(t *testing.T) {

@@ -122,7 +122,8 @@ func TestEstimatorsRefuseWhatTheyCannotDo(t *testing.T) {
 		spec        spec.Spec
 		want        string
 	}{
-		{100, 61, spec.Spec{Estimator: spec.Subset}, "at most 60 terms"},
+		{100, 51, spec.Spec{Estimator: spec.Subset}, "at most 50 terms"},
+		{45, 49, spec.Spec{Estimator: spec.Subset}, "45 rows are too few"},
 		{20, 4, spec.Spec{Estimator: spec.Subset, Size: 5}, "more than the 4 independent terms"},
 		{8, 10, spec.Spec{Estimator: spec.Subset, Select: spec.BIC}, "fits these rows exactly"},
 		{8, 10, spec.Spec{Estimator: spec.JamesStein}, "fits these rows exactly"},

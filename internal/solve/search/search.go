@@ -3,9 +3,6 @@
 package search
 
 import (
-	"math"
-	"slices"
-
 	"github.com/ridge/ridge/internal/plan"
 	"github.com/ridge/ridge/internal/result"
 	"github.com/ridge/ridge/internal/spec"
@@ -69,22 +66,14 @@ func Alphas(p *plan.Problem) []float64 {
 // Choose returns the penalty for each target, and any warnings about the choice.
 func Choose(p *plan.Problem, open Opener) ([]Choice, []string, error) {
 	s := &searcher{Problem: p, open: open}
-	choices := make([]Choice, len(p.Targets))
-	if p.Spec.SharedLambda && len(choices) > 1 {
-		s.open = func(_ int, alpha float64) (Walker, error) { return together{open, len(p.Targets), alpha}, nil }
-		choices = choices[:1]
+	choose := s.chooseApart
+	if p.Spec.SharedLambda && len(p.Targets) > 1 {
+		choose = s.chooseTogether
 	}
-	for target := range choices {
-		var err error
-		if choices[target], err = s.choose(target); err != nil {
-			return nil, nil, err
-		}
-		if len(p.Targets) > 1 {
-			choices[target].Walker = nil // which frees its memory
-			p.Team.Progress("choosing λ", float64(target+1)/float64(len(choices)))
-		}
+	choices, err := choose()
+	if err != nil {
+		return nil, nil, err
 	}
-	choices = slices.Repeat(choices, len(p.Targets)/len(choices))
 	return choices, append(s.warnings, s.edges.Warnings(len(p.Spec.Lambda) > 0)...), p.Team.Err()
 }
 
@@ -93,6 +82,21 @@ type searcher struct {
 	open     Opener
 	edges    tune.EdgeCount
 	warnings []string
+}
+
+func (s *searcher) chooseApart() ([]Choice, error) {
+	choices := make([]Choice, len(s.Targets))
+	for target := range choices {
+		var err error
+		if choices[target], err = s.choose(target); err != nil {
+			return nil, err
+		}
+		if len(choices) > 1 {
+			choices[target].Walker = nil // which frees its memory
+			s.Team.Progress("choosing λ", float64(target+1)/float64(len(choices)))
+		}
+	}
+	return choices, nil
 }
 
 func (s *searcher) choose(target int) (Choice, error) {
@@ -118,64 +122,10 @@ func (s *searcher) choose(target int) (Choice, error) {
 			best = t
 		}
 	}
-	curve := best.curve()
-	place, err := curve.Best(s.Spec.Folds.OneSE)
+	place, err := best.curve().Best(s.Spec.Folds.OneSE)
 	if err != nil {
 		return Choice{}, err
 	}
 	s.edges.Note(s.Targets[target], place)
-	df := make([]float64, len(best.points))
-	for i, point := range best.points {
-		df[i] = point.DF
-	}
-	return Choice{Alpha: best.alpha, Lambda: place.Lambda, Walker: best.walker, curve: curve.Points(df), score: curve.Scores[place.Index]}, nil
-}
-
-// together is a Walker of the mean over all targets. It holds one target's fits at a time.
-type together struct {
-	open    Opener
-	targets int
-	alpha   float64
-}
-
-func (t together) Span() (Span, error) {
-	all := Span{Smallest: math.Inf(1)}
-	for target := range t.targets {
-		walker, err := t.open(target, t.alpha)
-		if err != nil {
-			return Span{}, err
-		}
-		span, err := walker.Span()
-		if err != nil {
-			return Span{}, err
-		}
-		all.Largest, all.Smallest = max(all.Largest, span.Largest), min(all.Smallest, span.Smallest)
-	}
-	return all, nil
-}
-
-func (t together) Walk(lambdas []float64) ([]Step, error) {
-	means, share := slices.Repeat([]Step{{Saturated: true}}, len(lambdas)), 1/float64(t.targets)
-	for target := range t.targets {
-		walker, err := t.open(target, t.alpha)
-		if err != nil {
-			return nil, err
-		}
-		steps, err := walker.Walk(lambdas)
-		if err != nil {
-			return nil, err
-		}
-		for l, step := range steps {
-			mean := &means[l]
-			if target == 0 && step.Losses != nil {
-				mean.Losses, mean.Weights = make([]float64, len(step.Losses)), step.Weights
-			}
-			for fold, loss := range step.Losses {
-				mean.Losses[fold] += share * loss
-			}
-			mean.DF, mean.Score = mean.DF+share*step.DF, mean.Score+share*step.Score
-			mean.Saturated = mean.Saturated && step.Saturated
-		}
-	}
-	return means, nil
+	return best.choice(place.Lambda), nil
 }

@@ -23,6 +23,25 @@ type point struct {
 	lambda, se float64
 }
 
+// newPoint scores a step, by pooling its folds if it has any.
+func newPoint(lambda float64, step Step) point {
+	found := point{Step: step, lambda: lambda}
+	if step.Losses != nil {
+		pooled := tune.Pool([]float64{lambda}, slices.Collect(slices.Chunk(step.Losses, 1)), step.Weights)
+		found.Score, found.se = pooled.Scores[0], pooled.SEs[0]
+	}
+	return found
+}
+
+// choice returns the choice of one of the points.
+func (t *trail) choice(lambda float64) Choice {
+	curve, df := t.curve(), make([]float64, len(t.points))
+	for i, point := range t.points {
+		df[i] = point.DF
+	}
+	return Choice{Alpha: t.alpha, Lambda: lambda, Walker: t.walker, curve: curve.Points(df), score: curve.Scores[slices.Index(curve.Lambdas, lambda)]}
+}
+
 // explore tries the user's values, or else goes down the span and then closes in on the best place.
 func (t *trail) explore() error {
 	if len(t.Spec.Lambda) > 0 {
@@ -54,16 +73,7 @@ func (t *trail) try(lambdas ...float64) error {
 		return err
 	}
 	for l, step := range steps {
-		found := point{Step: step, lambda: lambdas[l]}
-		if step.Losses != nil {
-			losses := make([][]float64, len(step.Losses))
-			for fold := range losses {
-				losses[fold] = step.Losses[fold : fold+1]
-			}
-			pooled := tune.Pool(lambdas[l:l+1], losses, step.Weights)
-			found.Score, found.se = pooled.Scores[0], pooled.SEs[0]
-		}
-		t.points = append(t.points, found)
+		t.points = append(t.points, newPoint(lambdas[l], step))
 	}
 	slices.SortFunc(t.points, func(a, b point) int { return cmp.Compare(a.lambda, b.lambda) })
 	return t.Team.Err()

@@ -63,6 +63,21 @@ const (
 var errTooHard = errors.New("the search for the best subset is too long, as many subsets fit almost equally well; " +
 	"give --size, use fewer terms, or use the lasso (--l1-ratio 1)")
 
+// searchableSize returns the largest size that can be sought in a few seconds
+// among terms that outnumber the rows. Every subset with as many terms as rows
+// fits exactly, so bounds nothing, and each one on the way to that size must be inverted.
+func searchableSize(terms, rows int) int {
+	excess, work := max(terms-rows, 0), inversionWork(terms)
+	for size := 1; size <= terms; size++ {
+		if work *= float64(size+excess) / float64(size); work > mostWork/3 {
+			return size - 1
+		}
+	}
+	return terms
+}
+
+func inversionWork(terms int) float64 { return float64(terms*terms*terms + 5000) }
+
 // bestSubsets returns, for each size from smallest to largest, the subset with the least RSS.
 func bestSubsets(t team.Team, xx linalg.Dense, xy []float64, smallest, largest int) ([]subset, error) {
 	terms := len(xy)
@@ -141,7 +156,7 @@ func (tr *tree) invert(n *node, s subset, open []int) {
 			n.inverse[a*count+b] = inverse.At(from, other)
 		}
 	}
-	tr.work += float64(l.Rows*l.Rows*l.Rows + 5000)
+	tr.work += inversionWork(l.Rows)
 }
 
 // rank sizes a node for its open terms and sorts them by their rises, leaving in order where each came from.

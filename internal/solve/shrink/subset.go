@@ -13,7 +13,7 @@ import (
 )
 
 // mostSubsetTerms is the most terms among which a best subset is sought. The search doubles with every two or three.
-const mostSubsetTerms = 60
+const mostSubsetTerms = 50
 
 // bestSubset fits a target by least squares on the best subset of the given or the chosen size.
 func (s *study) bestSubset(target int) (result.Fit, error) {
@@ -101,8 +101,12 @@ func (r *sample) subsets(t team.Team, target int, sizes []int) (*ladder, error) 
 		}
 	}
 	rank := r.rank(t)
-	smallest := min(slices.Min(sizes), rank)
-	winners, err := bestSubsets(t.Solo(), xx, xy, smallest, min(slices.Max(sizes), rank))
+	smallest, largest := min(slices.Min(sizes), rank), min(slices.Max(sizes), rank)
+	if most := searchableSize(len(terms), int(r.rows)-r.fixed); largest > most {
+		return nil, fmt.Errorf("%d rows are too few to search %d terms for the best subset of more than %d; "+
+			"give a --size up to that, or use the lasso (--l1-ratio 1)", r.rows, len(terms), most)
+	}
+	winners, err := bestSubsets(t.Solo(), xx, xy, smallest, largest)
 	if err != nil {
 		return nil, err
 	}
