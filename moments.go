@@ -43,6 +43,9 @@ func (m *Moments) Open(ctx context.Context) (data.Table, error) { return m.sums.
 // Formula returns the formula whose terms were summed.
 func (m *Moments) Formula() string { return m.sums.Formula() }
 
+// Columns names the columns that were read.
+func (m *Moments) Columns() []string { return m.sums.Columns() }
+
 // Rows returns the number of rows that were used.
 func (m *Moments) Rows() int64 { return m.sums.Rows() }
 

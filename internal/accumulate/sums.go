@@ -40,6 +40,14 @@ func (s *Sums) Rows() int64 { return s.losses.Used }
 // Formula returns the formula, with its targets.
 func (s *Sums) Formula() string { return s.piece.Encoding().String() }
 
+// Columns names the columns that were read.
+func (s *Sums) Columns() (names []string) {
+	for _, column := range s.piece.Columns() {
+		names = append(names, column.Name)
+	}
+	return names
+}
+
 // bind finds the terms from the request and the schema.
 func (s *Sums) bind() (err error) {
 	s.piece, err = frame.NewPiece(s, spec.Spec{Formula: s.request.Formula, Weights: s.request.Weights, Folds: s.request.Folds})

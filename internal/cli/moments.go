@@ -123,9 +123,10 @@ func (s *session) writeMoments(output string, inputs []string, work func() (*rid
 	writeJSON := func(w io.Writer) error {
 		return json.NewEncoder(w).Encode(struct {
 			Formula  string   `json:"formula"`
+			Columns  []string `json:"columns"`
 			Rows     int64    `json:"rows"`
 			Warnings []string `json:"warnings"`
-		}{m.Formula(), m.Rows(), append([]string{}, m.Warnings()...)})
+		}{m.Formula(), m.Columns(), m.Rows(), append([]string{}, m.Warnings()...)})
 	}
 	return s.conclude(m.Warnings(), writeJSON, func() string {
 		return present.Printable(fmt.Sprintf("%s: %s, rows: %d", output, m.Formula(), m.Rows())) + "\n"

@@ -39,6 +39,7 @@ value gets empty predictions, unless the model was fitted with --missing fill.`,
 		{"se", toggle(&c.options.SE), "add each prediction's standard error"},
 		{"interval", choice(&c.options.Interval, "KIND", ridge.Confidence, ridge.Prediction), "add a confidence interval for the mean, or a prediction interval for a new value"},
 		{"level", positive(&c.options.Level, "P"), "the interval's coverage (default 0.95)"},
+		{"linear", toggle(&c.options.Linear), "add the linear predictions, before any link or calibration: a classifier's scores"},
 		s.quietFlag(),
 	}})
 	return cmd

@@ -21,6 +21,7 @@ type Options struct {
 	SE       bool     // add each prediction's standard error
 	Interval Interval // add the ends of an interval
 	Level    float64  // of the interval; 0 means 0.95
+	Linear   bool     // add each fit's linear prediction η, before any link or calibration
 	Keep     []string // columns of the data to copy in front of the predictions
 
 	UnseenMean bool // a level that training never saw takes the training average, instead of being an error
@@ -146,6 +147,14 @@ func (m *Model) columns(options *Options) []data.Column {
 			add(target + "_upper")
 		}
 	}
+	for k := 0; options.Linear && k < len(m.Summary.Fits); k++ {
+		fit := &m.Summary.Fits[k]
+		if m.Summary.Family.HasClasses() {
+			add(fit.Target + "_linear_" + fit.Class)
+		} else {
+			add(fit.Target + "_linear")
+		}
+	}
 	return columns
 }
 
@@ -195,6 +204,11 @@ func (w *predictionWorker) predictRow(run *evaluated, i int, values []float64) (
 	}
 	m := w.model
 	run.scores(i, w.scores)
+	if w.options.Linear {
+		last := len(values) - len(w.scores)
+		copy(values[last:], w.scores)
+		values = values[:last]
+	}
 	if classes := len(m.Encoding.Classes); classes > 0 {
 		m.respond(w.scores, values[:classes])
 		if w.spreads != nil {

@@ -65,7 +65,9 @@ func NewSorter(t team.Team, terms, targets int, groupOf func(o *design.Outcomes,
 }
 
 // Shares reports whether workers do better to share one sorter than to have one each.
-func Shares(groups, terms, targets int) bool { return int64(groups)*Bytes(terms, targets) > sharedBytes }
+func Shares(groups, terms, targets int) bool {
+	return int64(groups)*Bytes(terms, targets) > sharedBytes
+}
 
 // Add takes in a block whose groups are all below the given number.
 func (s *Sorter) Add(b *design.Block, groups int) error {
