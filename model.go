@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/ridge/ridge/data"
+	tables "github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/model"
 	"github.com/ridge/ridge/internal/output"
 	"github.com/ridge/ridge/internal/present"
@@ -73,7 +73,7 @@ func Load(path string) (*Model, error) {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	return m, data.InFile(path, err)
+	return m, tables.InFile(path, err)
 }
 
 func load(path string) (*Model, error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/accumulate"
+	tables "github.com/ridge/ridge/internal/data"
 )
 
 // Moments is the sums of some rows: all that least squares needs of them, in a
@@ -38,7 +39,7 @@ func newMoments(sums *accumulate.Sums, warnings []string, err error) (*Moments, 
 }
 
 // Open implements [data.Source].
-func (m *Moments) Open(ctx context.Context) (data.Table, error) { return m.sums.Open(ctx) }
+func (m *Moments) Open(ctx context.Context) (tables.Table, error) { return m.sums.Open(ctx) }
 
 // Formula returns the formula whose terms were summed.
 func (m *Moments) Formula() string { return m.sums.Formula() }

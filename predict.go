@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ridge/ridge/data"
+	tables "github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/model"
 )
 
@@ -45,7 +46,7 @@ func (m *Model) Score(ctx context.Context, source data.Source, options Options) 
 // of "ridge predict", such as price_pred, price_se and kind_p_cheap.
 type Predictions struct {
 	Rows     int
-	Columns  []data.Column
+	Columns  []string // their names
 	Warnings []string
 
 	numbers [][]float64 // by column
@@ -59,7 +60,7 @@ func (p *Predictions) Numbers(name string) []float64 { return columnOf(p, p.numb
 func (p *Predictions) Texts(name string) []string { return columnOf(p, p.texts, name) }
 
 func columnOf[T any](p *Predictions, columns [][]T, name string) []T {
-	j := slices.IndexFunc(p.Columns, func(column data.Column) bool { return column.Name == name })
+	j := slices.Index(p.Columns, name)
 	if j < 0 {
 		return nil
 	}
@@ -69,7 +70,7 @@ func columnOf[T any](p *Predictions, columns [][]T, name string) []T {
 // Predict returns the predictions for every row of the source, whose columns are matched by name.
 func (m *Model) Predict(ctx context.Context, source data.Source, options Options) (*Predictions, error) {
 	var all *Predictions
-	warnings, err := m.fitted().Predict(ctx, source, options, model.Destination{Begin: func(columns []data.Column) (data.Writer, error) {
+	warnings, err := m.fitted().Predict(ctx, source, options, model.Destination{Begin: func(columns []tables.Column) (tables.Writer, error) {
 		all = newPredictions(columns)
 		return &collector{columns, all.extend}, nil
 	}})
@@ -84,7 +85,7 @@ func (m *Model) Predict(ctx context.Context, source data.Source, options Options
 // at a time, and returns the warnings. They are valid only until use returns.
 func (m *Model) PredictEach(ctx context.Context, source data.Source, options Options, use func(*Predictions) error) (warnings []string, err error) {
 	used := false
-	return m.fitted().Predict(ctx, source, options, model.Destination{Begin: func(columns []data.Column) (data.Writer, error) {
+	return m.fitted().Predict(ctx, source, options, model.Destination{Begin: func(columns []tables.Column) (tables.Writer, error) {
 		if used {
 			return nil, errors.New("a late row changed how the earlier ones are read; use Predict, or state the data's conventions in data.Options")
 		}
@@ -92,8 +93,12 @@ func (m *Model) PredictEach(ctx context.Context, source data.Source, options Opt
 	}})
 }
 
-func newPredictions(columns []data.Column) *Predictions {
-	return &Predictions{Columns: columns, numbers: make([][]float64, len(columns)), texts: make([][]string, len(columns))}
+func newPredictions(columns []tables.Column) *Predictions {
+	names := make([]string, len(columns))
+	for j, column := range columns {
+		names[j] = column.Name
+	}
+	return &Predictions{Columns: names, numbers: make([][]float64, len(columns)), texts: make([][]string, len(columns))}
 }
 
 func (p *Predictions) extend(more *Predictions) error {
@@ -104,30 +109,30 @@ func (p *Predictions) extend(more *Predictions) error {
 	return nil
 }
 
-// A collector is the data.Writer that turns blocks into Predictions.
+// A collector is the writer that turns blocks into Predictions.
 type collector struct {
-	columns []data.Column
+	columns []tables.Column
 	use     func(*Predictions) error
 }
 
-func (c *collector) NewBatch() data.Batch {
-	return &collected{rows: newPredictions(c.columns), use: c.use, places: data.Output{Columns: c.columns}.Places()}
+func (c *collector) NewBatch() tables.Batch {
+	return &collected{rows: newPredictions(c.columns), collector: c, places: tables.Output{Columns: c.columns}.Places()}
 }
 
 func (c *collector) Close() error { return nil }
 
 type collected struct {
+	*collector
 	rows   *Predictions
-	use    func(*Predictions) error
 	places []int
 }
 
-func (c *collected) Add(block *data.Block) error {
+func (c *collected) Add(block *tables.Block) error {
 	p := c.rows
 	p.Rows += block.Rows
 	for j, place := range c.places {
 		for i := range block.Rows {
-			if p.Columns[j].Kind == data.Text {
+			if c.columns[j].Kind == tables.Text {
 				p.texts[j] = append(p.texts[j], block.Texts[place].At(i))
 			} else {
 				p.numbers[j] = append(p.numbers[j], block.Numbers[i*block.Stride+place])

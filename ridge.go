@@ -25,12 +25,12 @@ import (
 	"github.com/ridge/ridge/internal/model"
 
 	// The formats that need no large library.
-	_ "github.com/ridge/ridge/data/csv"
-	_ "github.com/ridge/ridge/data/mtx"
-	_ "github.com/ridge/ridge/data/npy"
-	_ "github.com/ridge/ridge/data/npz"
-	_ "github.com/ridge/ridge/data/plink"
-	_ "github.com/ridge/ridge/data/svmlight"
+	_ "github.com/ridge/ridge/internal/data/csv"
+	_ "github.com/ridge/ridge/internal/data/mtx"
+	_ "github.com/ridge/ridge/internal/data/npy"
+	_ "github.com/ridge/ridge/internal/data/npz"
+	_ "github.com/ridge/ridge/internal/data/plink"
+	_ "github.com/ridge/ridge/internal/data/svmlight"
 )
 
 // Fit fits a model, choosing λ unless the spec gives one.

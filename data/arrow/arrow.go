@@ -12,9 +12,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/columnar"
-	"github.com/ridge/ridge/data/internal/pool"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/columnar"
+	"github.com/ridge/ridge/internal/data/pool"
 	"github.com/ridge/ridge/internal/pass"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/datatest"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/datatest"
 )
 
 func TestTypes(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/ridge/ridge/data/internal/columnar"
-	"github.com/ridge/ridge/data/internal/pool"
+	"github.com/ridge/ridge/internal/data/columnar"
+	"github.com/ridge/ridge/internal/data/pool"
 	"github.com/ridge/ridge/internal/ndarray"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/columnar"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/columnar"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/team"
 )

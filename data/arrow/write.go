@@ -6,7 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 )
 
 // A writer writes float64, int64 and strings with nulls: a stream for .arrows, else a file.

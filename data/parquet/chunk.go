@@ -6,8 +6,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/ridge/ridge/data/internal/columnar"
-	"github.com/ridge/ridge/data/internal/pool"
+	"github.com/ridge/ridge/internal/data/columnar"
+	"github.com/ridge/ridge/internal/data/pool"
 )
 
 // The limits on a page. Writers aim at 1 MB.

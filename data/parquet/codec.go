@@ -12,8 +12,8 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
-	"github.com/ridge/ridge/data/internal/columnar"
-	"github.com/ridge/ridge/data/internal/unzstd"
+	"github.com/ridge/ridge/internal/data/columnar"
+	"github.com/ridge/ridge/internal/data/unzstd"
 )
 
 // A decompressor calls the codecs directly, because parquet-go's wrappers grow

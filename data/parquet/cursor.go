@@ -8,8 +8,8 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/ridge/ridge/data/internal/columnar"
-	"github.com/ridge/ridge/data/internal/pool"
+	"github.com/ridge/ridge/internal/data/columnar"
+	"github.com/ridge/ridge/internal/data/pool"
 	"github.com/ridge/ridge/internal/linalg"
 )
 

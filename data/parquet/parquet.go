@@ -16,9 +16,9 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/columnar"
-	"github.com/ridge/ridge/data/internal/pool"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/columnar"
+	"github.com/ridge/ridge/internal/data/pool"
 	"github.com/ridge/ridge/internal/pass"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/datatest"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/datatest"
 )
 
 func TestTypesEncodingsAndCodecs(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/columnar"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/columnar"
 	"github.com/ridge/ridge/internal/ndarray"
 )
 

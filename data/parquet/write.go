@@ -5,7 +5,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 )
 
 // groupCells is about how many cells a written row group holds, which bounds the writer's memory.

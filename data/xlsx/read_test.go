@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/datatest"
 	_ "github.com/ridge/ridge/data/xlsx"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/datatest"
 )
 
 // workbook writes the parts of ECMA-376 by hand. Its first sheet is hidden, and

@@ -12,7 +12,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/team"
 )
 

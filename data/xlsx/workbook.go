@@ -14,7 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 	"github.com/xuri/nfp"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 )
 
 // A workbook may unpack to alwaysUnpacked bytes, or mostInflation times its size. Real ones grow about tenfold.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 )
 
 // A sheetWriter writes a workbook of one sheet, in which text is stored as text and never as a formula.

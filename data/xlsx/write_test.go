@@ -7,8 +7,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/datatest"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/datatest"
 )
 
 func TestWrittenTextStaysText(t *testing.T) {

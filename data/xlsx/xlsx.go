@@ -9,8 +9,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/ridge/ridge/data"
-	"github.com/ridge/ridge/data/internal/delimited"
+	"github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/data/delimited"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/moments"
 	"github.com/ridge/ridge/internal/plan"

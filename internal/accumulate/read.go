@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/frame"
 	"github.com/ridge/ridge/internal/moments"

@@ -8,7 +8,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/frame"
 	"github.com/ridge/ridge/internal/spec"
 )

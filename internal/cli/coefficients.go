@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/ridge/ridge"
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/pass"
 	"github.com/ridge/ridge/internal/spec"
 	"github.com/ridge/ridge/internal/team"

@@ -5,7 +5,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/output"
 	"github.com/ridge/ridge/internal/spec"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/ridge/ridge"
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/model"
 	"github.com/ridge/ridge/internal/pass"
 	"github.com/ridge/ridge/internal/team"

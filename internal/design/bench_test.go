@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/linalg"
 )
 

@@ -9,8 +9,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/accumulate"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/frame"
 	"github.com/ridge/ridge/internal/model"

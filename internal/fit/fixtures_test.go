@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/ridge/ridge/data"
-	_ "github.com/ridge/ridge/data/csv"
+	"github.com/ridge/ridge/internal/data"
+	_ "github.com/ridge/ridge/internal/data/csv"
 	"github.com/ridge/ridge/internal/model"
 	"github.com/ridge/ridge/internal/result"
 	"github.com/ridge/ridge/internal/spec"

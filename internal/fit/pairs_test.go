@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/model"
 	"github.com/ridge/ridge/internal/simd"
 	"github.com/ridge/ridge/internal/spec"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/spec"
 )
 

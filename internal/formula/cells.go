@@ -1,7 +1,7 @@
 package formula
 
 import (
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/linalg"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 )
 
 // Match finds a saved side's inputs among the columns of new data. alleles are

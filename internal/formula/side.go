@@ -3,7 +3,7 @@ package formula
 import (
 	"slices"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 )
 
 // A sideBuilder assembles a Side. Until finish, its inputs are numbered as the table's columns are.

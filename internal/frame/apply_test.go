@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/linalg"

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/pass"
 	"github.com/ridge/ridge/internal/spec"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/spec"
 )

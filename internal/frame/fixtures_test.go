@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/linalg"

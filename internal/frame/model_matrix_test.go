@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/spec"
 )

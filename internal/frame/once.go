@@ -3,7 +3,7 @@ package frame
 import (
 	"slices"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/pass"

@@ -3,7 +3,7 @@ package frame
 import (
 	"testing"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/pass"
 	"github.com/ridge/ridge/internal/spec"

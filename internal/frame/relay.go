@@ -3,7 +3,7 @@ package frame
 import (
 	"sync"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/pass"
 )
 

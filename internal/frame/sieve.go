@@ -3,7 +3,7 @@ package frame
 import (
 	"fmt"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/spec"

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/formula"
 )
 

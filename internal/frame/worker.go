@@ -1,7 +1,7 @@
 package frame
 
 import (
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/linalg"

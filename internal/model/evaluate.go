@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/frame"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/pass"

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/archive"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/family"
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/result"

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/archive"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/kernel"
 	"github.com/ridge/ridge/internal/result"

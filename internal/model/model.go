@@ -4,7 +4,7 @@ package model
 import (
 	"sync"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/kernel"
 	"github.com/ridge/ridge/internal/result"

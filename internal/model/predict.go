@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/family"
 	"github.com/ridge/ridge/internal/frame"
 	"github.com/ridge/ridge/internal/linalg"

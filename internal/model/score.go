@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/family"
 	"github.com/ridge/ridge/internal/frame"
 	"github.com/ridge/ridge/internal/pass"

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ridge/ridge/data"
+	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/design"
 	"github.com/ridge/ridge/internal/formula"
 	"github.com/ridge/ridge/internal/penalty"
