@@ -78,27 +78,29 @@ func pose(t team.Team, table data.Table, s spec.Spec, work func(study) error) er
 
 // Model fits a model.
 func Model(ctx context.Context, source data.Source, s spec.Spec) (*model.Model, error) {
-	return analyse(ctx, source, s, func(st study) (*model.Model, error) {
-		p := st.problem
-		solution, err := inRange(p, solve, restoreSolution)
-		if err != nil {
-			return nil, err
-		}
-		report := st.report()
-		terms, scales := st.coefficients(solution.Scales)
-		if solution.Kernel != nil {
-			terms, scales = st.coefficients(nil)
-		}
-		return &model.Model{
-			Spec: st.spec, Source: st.source.Name, Indexing: st.source.Indexing, Encoding: st.encoding,
-			Kernel: solution.Kernel, Posterior: solution.Posterior, Calibration: solution.Calibration,
-			Summary: result.Summary{
-				Formula: st.encoding.String(), Family: p.Spec.Family, Rows: report.Rows, RowsDropped: report.Dropped,
-				Solver: solution.Solver, Warnings: st.warnings(solution.Scales, solution.Warnings),
-				Terms: terms, Scales: scales, Fits: solution.Fits,
-			},
-		}, nil
-	})
+	return analyse(ctx, source, s, study.model)
+}
+
+func (st study) model() (*model.Model, error) {
+	p := st.problem
+	solution, err := inRange(p, solve, restoreSolution)
+	if err != nil {
+		return nil, err
+	}
+	report := st.report()
+	terms, scales := st.coefficients(solution.Scales)
+	if solution.Kernel != nil {
+		terms, scales = st.coefficients(nil)
+	}
+	return &model.Model{
+		Spec: st.spec, Source: st.source.Name, Indexing: st.source.Indexing, Encoding: st.encoding,
+		Kernel: solution.Kernel, Posterior: solution.Posterior, Calibration: solution.Calibration,
+		Summary: result.Summary{
+			Formula: st.encoding.String(), Family: p.Spec.Family, Rows: report.Rows, RowsDropped: report.Dropped,
+			Solver: solution.Solver, Warnings: st.warnings(solution.Scales, solution.Warnings),
+			Terms: terms, Scales: scales, Fits: solution.Fits,
+		},
+	}, nil
 }
 
 // Paths fits along a sequence of λ.

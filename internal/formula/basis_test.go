@@ -77,7 +77,7 @@ func splineOn(t *testing.T, k, rows int, value func(row int) float64) *Spline {
 
 func curves(s *Spline, x float64) []float64 {
 	row := make([]float64, s.width())
-	s.evaluate(x, row)
+	s.Evaluate(x, row)
 	return row[1:]
 }
 

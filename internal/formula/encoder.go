@@ -264,7 +264,7 @@ func (v *Variable) Expand(x float64, out []float64) {
 	case Orthogonal:
 		v.Polynomials.evaluate(x, out)
 	case Smoothed:
-		v.Spline.evaluate(x, out)
+		v.Spline.Evaluate(x, out)
 	default:
 		out[0] = x
 	}

@@ -26,7 +26,8 @@ func (s *Spline) Span() float64 { return s.Knots[len(s.Knots)-1] - s.Knots[0] }
 
 func (s *Spline) width() int { return 1 + len(s.Pieces[0]) }
 
-func (s *Spline) evaluate(x float64, out []float64) {
+// Evaluate sets out to the columns at x.
+func (s *Spline) Evaluate(x float64, out []float64) {
 	piece := 0
 	for _, knot := range s.Knots {
 		var below int

@@ -210,18 +210,18 @@ func (w *predictionWorker) predictRow(run *evaluated, i int, values []float64) (
 		values = values[:last]
 	}
 	if classes := len(m.Encoding.Classes); classes > 0 {
-		m.respond(w.scores, values[:classes])
+		m.Respond(w.scores, values[:classes])
 		if w.spreads != nil {
 			w.uncertainty(run, 0, i, values[classes:])
 		}
 		return family.Class(w.scores)
 	}
 	if w.spreads == nil {
-		m.respond(w.scores, values)
+		m.Respond(w.scores, values)
 		return -1
 	}
 	for k, width := 0, len(values)/len(w.scores); k < len(w.scores); k++ {
-		m.respond(w.scores[k:k+1], values[k*width:])
+		m.Respond(w.scores[k:k+1], values[k*width:])
 		w.uncertainty(run, k, i, values[k*width+1:])
 	}
 	return -1
@@ -243,8 +243,8 @@ func (w *predictionWorker) uncertainty(run *evaluated, k, i int, values []float6
 	}
 }
 
-// respond sets out to the mean of each target, or the probability of each class, from each fit's η.
-func (m *Model) respond(scores, out []float64) {
+// Respond sets out to the mean of each target, or the probability of each class, from each fit's η.
+func (m *Model) Respond(scores, out []float64) {
 	kind := m.Summary.Family
 	switch {
 	case kind == spec.Poisson:

@@ -56,6 +56,6 @@ func (p *RowPredictor) Predict(numbers []float64, texts []string, out []float64)
 	for k := range scores {
 		scores[k] += offset
 	}
-	p.model.respond(scores, out)
+	p.model.Respond(scores, out)
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/ridge/ridge/internal/penalty"
 	"github.com/ridge/ridge/internal/result"
 	"github.com/ridge/ridge/internal/spec"
+	"github.com/ridge/ridge/internal/spectrum"
 	"github.com/ridge/ridge/internal/team"
 	"github.com/ridge/ridge/internal/tune"
 )
@@ -158,4 +159,7 @@ type Trace struct {
 	Paths    []result.Path
 	Scales   []float64 // as in Solution
 	Warnings []string
+	// Spectrum is the decomposition behind the paths, if there is one. Its λ is Unit times theirs.
+	Spectrum *spectrum.Spectrum
+	Unit     float64
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/ridge/ridge/internal/design"
-	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/moments"
 )
 
@@ -15,23 +14,29 @@ func (p *Problem) Held() *design.Held {
 }
 
 // OfTarget returns the problem of one of the targets.
-func (p *Problem) OfTarget(target int) *Problem {
+func (p *Problem) OfTarget(target int) *Problem { return p.OfTargets(target, 1) }
+
+// OfTargets returns the problem of some consecutive targets.
+func (p *Problem) OfTargets(first, count int) *Problem {
 	one := *p
-	one.Targets = p.Targets[target : target+1]
+	one.Targets = p.Targets[first : first+count]
 	if p.Moments == nil {
-		one.Data = design.MapOutcomes(p.Data, 1, func(o design.Outcomes) design.Outcomes {
-			o.Y = linalg.Of(o.Y.Rows, 1, o.Y.Column(target))
+		one.Data = design.MapOutcomes(p.Data, count, func(o design.Outcomes) design.Outcomes {
+			o.Y = o.Y.View(0, first, o.Y.Rows, count).Clone()
 			return o
 		})
 		return &one
 	}
-	terms := make([]int, len(p.Terms))
+	terms, targets := make([]int, len(p.Terms)), make([]int, count)
 	for j := range terms {
 		terms[j] = j
 	}
+	for k := range targets {
+		targets[k] = first + k
+	}
 	one.Moments = make([]*moments.Moments, len(p.Moments))
 	for fold, m := range p.Moments {
-		one.Moments[fold] = m.Select(terms, []int{target})
+		one.Moments[fold] = m.Select(terms, targets)
 	}
 	return &one
 }

@@ -27,7 +27,7 @@ func Comparison(c *result.Comparison) string {
 	)
 	p.wrap("", verdict(methods))
 
-	listed := shown(c.Terms, func(j int) (size float64) {
+	listed := Shown(c.Terms, func(j int) (size float64) {
 		for _, m := range methods {
 			size = max(size, math.Abs(m.Estimates[j]*c.Scales[j]))
 		}

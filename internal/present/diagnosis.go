@@ -24,8 +24,8 @@ func Diagnosis(d *result.Diagnosis) string {
 	p.gap()
 	p.table(
 		labels("--select", rules, func(rule spec.Rule) string { return string(rule) }),
-		numeric(labels("λ", rules, func(rule spec.Rule) string { return cmp.Or(formatted(d.Lambdas[rule]), "none") })),
-		labels("Chosen by", rules, ruleName),
+		numeric(labels("λ", rules, func(rule spec.Rule) string { return cmp.Or(Formatted(d.Lambdas[rule]), "none") })),
+		labels("Chosen by", rules, RuleName),
 	)
 
 	if rows := d.InfluentialRows; len(rows) > 0 {
@@ -49,30 +49,31 @@ func Diagnosis(d *result.Diagnosis) string {
 
 func (p *page) leastSquares(d *result.Diagnosis) {
 	if len(d.OLS) == 0 {
-		p.line("Least squares fits the %s of %s exactly, so it has no table.", count(d.Rows, "row"), d.Target)
+		p.line("Least squares fits the %s of %s exactly, so it has no table.", Count(d.Rows, "row"), d.Target)
 		return
 	}
-	p.line("Least squares for %s on %s", d.Target, count(d.Rows, "row"))
+	p.line("Least squares for %s on %s", d.Target, Count(d.Rows, "row"))
 	p.list("", quality(&result.Fit{DF: math.NaN(), R2: d.R2, Sigma: d.Sigma, Deviance: math.NaN()}))
 
 	terms := make([]string, len(d.OLS))
 	for j, term := range d.OLS {
 		terms[j] = term.Term
 	}
-	listed := shown(terms, func(j int) float64 { return d.OLS[j].T })
+	listed := Shown(terms, func(j int) float64 { return d.OLS[j].T })
 	p.gap()
 	p.table(
 		termColumn(terms, listed),
 		numbers("Estimate", listed, func(j int) float64 { return d.OLS[j].Estimate }),
 		numbers("Std. error", listed, func(j int) float64 { return d.OLS[j].StdError }),
 		numbers("t", listed, func(j int) float64 { return d.OLS[j].T }),
-		numeric(labels("p-value", listed, func(j int) string { return pValue(d.OLS[j].PValue) })),
+		numeric(labels("p-value", listed, func(j int) string { return PValue(d.OLS[j].PValue) })),
 		numbers("VIF", listed, func(j int) float64 { return d.OLS[j].VIF }),
 	)
 	p.noteCut(terms, listed, "|t|", "--json")
 }
 
-func pValue(p float64) string {
+// PValue writes a p-value to four decimals. It is empty for NaN.
+func PValue(p float64) string {
 	switch {
 	case p < 1e-4:
 		return "<0.0001"
@@ -86,7 +87,7 @@ func (p *page) spectrum(d *result.Diagnosis) {
 	if len(d.SingularValues) == 0 {
 		return
 	}
-	listed := spread(len(d.SingularValues), longTable)
+	listed := Spread(len(d.SingularValues), longTable)
 	columns := []column{
 		numeric(labels("Direction", listed, func(i int) string { return strconv.Itoa(i + 1) })),
 		numbers("Singular value", listed, func(i int) float64 { return d.SingularValues[i] }),
@@ -95,9 +96,9 @@ func (p *page) spectrum(d *result.Diagnosis) {
 		columns = append(columns, numbers("Share kept at REML's λ", listed, func(i int) float64 { return d.Shrinkage[i] }))
 	}
 	p.gap()
-	p.line("Condition number %s", cmp.Or(brief(d.ConditionNumber), "undefined"))
+	p.line("Condition number %s", cmp.Or(Brief(d.ConditionNumber), "undefined"))
 	p.table(columns...)
 	if len(listed) < len(d.SingularValues) {
-		p.line("%d of %s; --json gives them all.", len(listed), count(len(d.SingularValues), "direction"))
+		p.line("%d of %s; --json gives them all.", len(listed), Count(len(d.SingularValues), "direction"))
 	}
 }

@@ -19,7 +19,7 @@ func Paths(paths *result.Paths) string {
 	}
 	if len(listed) < len(paths.Paths) {
 		p.gap()
-		p.line("The first %d of %s; --json gives them all.", len(listed), count(len(paths.Paths), "path"))
+		p.line("The first %d of %s; --json gives them all.", len(listed), Count(len(paths.Paths), "path"))
 	}
 	return p.String()
 }
@@ -33,13 +33,13 @@ func (p *page) trace(paths *result.Paths, path result.Path) {
 	p.gap()
 
 	var steps []result.Step
-	for _, i := range spread(len(path.Steps), longTable) {
+	for _, i := range Spread(len(path.Steps), longTable) {
 		steps = append(steps, path.Steps[i])
 	}
-	first := slopes(paths.Terms)
+	first := Slopes(paths.Terms)
 	terms := positions(len(paths.Terms))[first:]
 	if len(terms) > traceTerms {
-		terms = largest(first, len(paths.Terms), traceTerms, func(j int) (size float64) {
+		terms = Largest(first, len(paths.Terms), traceTerms, func(j int) (size float64) {
 			for _, step := range steps {
 				size = max(size, math.Abs(step.Estimates[j]*paths.Scales[j]))
 			}
@@ -58,7 +58,7 @@ func (p *page) trace(paths *result.Paths, path result.Path) {
 	}
 	p.table(columns...)
 	if len(steps) < len(path.Steps) {
-		p.line("%d of %s; --json gives them all.", len(steps), count(len(path.Steps), "step"))
+		p.line("%d of %s; --json gives them all.", len(steps), Count(len(path.Steps), "step"))
 	}
 	p.noteCut(paths.Terms[first:], terms, "standardized estimate", "--json")
 }

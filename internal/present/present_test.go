@@ -15,11 +15,11 @@ func TestNumbersHaveFourDigits(t *testing.T) {
 	for value, want := range map[float64]string{
 		0: "0", 5: "5.000", -0.012346: "-0.01235", 999.96: "1000", 1234567.8: "1234568", 2e-7: "2.000e-07", 3e12: "3.000e+12", math.Inf(1): "Inf",
 	} {
-		if got := formatted(value); got != want {
-			t.Errorf("formatted(%v) = %q, want %q", value, got, want)
+		if got := Formatted(value); got != want {
+			t.Errorf("Formatted(%v) = %q, want %q", value, got, want)
 		}
 	}
-	if got := []string{brief(100), brief(2.5), brief(1e10), count(1234567, "class")}; !slices.Equal(got, []string{"100", "2.5", "1e+10", "1,234,567 classes"}) {
+	if got := []string{Brief(100), Brief(2.5), Brief(1e10), Count(1234567, "class")}; !slices.Equal(got, []string{"100", "2.5", "1e+10", "1,234,567 classes"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -6,7 +6,7 @@ import "github.com/ridge/ridge/internal/result"
 func Scores(scores *result.Scores) string {
 	var p page
 	listed := scores.Scores[:min(len(scores.Scores), longTable)]
-	p.line("Errors on %s", count(scores.Rows, "row"))
+	p.line("Errors on %s", Count(scores.Rows, "row"))
 	p.gap()
 	p.table(
 		labels("Target", listed, func(s result.Score) string { return s.Target }),
@@ -19,7 +19,7 @@ func Scores(scores *result.Scores) string {
 		numbers("Mean deviance", listed, func(s result.Score) float64 { return s.Deviance }),
 	)
 	if len(listed) < len(scores.Scores) {
-		p.line("The first %d of %s; --json gives them all.", len(listed), count(len(scores.Scores), "target"))
+		p.line("The first %d of %s; --json gives them all.", len(listed), Count(len(scores.Scores), "target"))
 	}
 	return p.String()
 }

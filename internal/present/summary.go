@@ -20,7 +20,7 @@ const (
 // Summary describes a model that was fitted as s says.
 func Summary(summary *result.Summary, s spec.Spec) string {
 	var p page
-	p.line("%s: %s", methodName(summary, s), shorten(summary.Formula, 2*pageWidth))
+	p.line("%s: %s", MethodName(summary, s), Shorten(summary.Formula, 2*pageWidth))
 	p.line("%s", size(summary, s))
 	switch fits := summary.Fits; {
 	case len(fits) > 1 && fits[0].Class != "":
@@ -41,17 +41,17 @@ func Summary(summary *result.Summary, s spec.Spec) string {
 }
 
 func size(summary *result.Summary, s spec.Spec) string {
-	text := count(summary.Rows, "row")
+	text := Count(summary.Rows, "row")
 	if summary.RowsDropped > 0 {
 		text += fmt.Sprintf(" (%s dropped)", grouped(summary.RowsDropped))
 	}
 	if s.Kernel.Kind == "" {
-		text += ", " + count(len(summary.Terms)-slopes(summary.Terms), "term")
+		text += ", " + Count(len(summary.Terms)-Slopes(summary.Terms), "term")
 	}
 	if fits := len(summary.Fits); fits > 1 && summary.Family.HasClasses() {
-		text += ", " + count(fits, "class")
+		text += ", " + Count(fits, "class")
 	} else if fits > 1 {
-		text += ", " + count(fits, "target")
+		text += ", " + Count(fits, "target")
 	}
 	return text + "; solver: " + summary.Solver
 }
@@ -76,7 +76,7 @@ func (p *page) tuning(fit *result.Fit, s spec.Spec) {
 	case math.IsNaN(fit.Lambda): // every term is in a group
 		p.wrap("", "Each group's λ is "+how)
 	default:
-		p.wrap("", choice(fit, s))
+		p.wrap("", Choice(fit, s))
 	}
 	p.list("λ by group: ", bands)
 	p.list("", settings)
@@ -99,9 +99,9 @@ func quality(fit *result.Fit) (all figures) {
 	return all
 }
 
-// withoutSplines returns the positions and names of the terms that are not a
+// WithoutSplines returns the positions and names of the terms that are not a
 // spline's basis, whose coefficients say nothing one at a time.
-func withoutSplines(terms []string, fit *result.Fit) (kept []int, names []string) {
+func WithoutSplines(terms []string, fit *result.Fit) (kept []int, names []string) {
 	for j, term := range terms {
 		inBasis := func(band result.Setting) bool {
 			return strings.HasPrefix(band.Name, "s(") && strings.HasPrefix(term, band.Name)
@@ -118,10 +118,10 @@ func (p *page) coefficients(summary *result.Summary, k int, s spec.Spec) {
 		return
 	}
 	fit := &summary.Fits[k]
-	plain, terms := withoutSplines(summary.Terms, fit)
+	plain, terms := WithoutSplines(summary.Terms, fit)
 	coefficient := func(i int) result.Coefficient { return summary.Coefficient(k, plain[i]) }
 	standardized := func(i int) float64 { return coefficient(i).Standardized }
-	listed := shown(terms, standardized)
+	listed := Shown(terms, standardized)
 	columns := []column{
 		termColumn(terms, listed),
 		numbers("Estimate", listed, func(i int) float64 { return coefficient(i).Estimate }),
@@ -133,20 +133,21 @@ func (p *page) coefficients(summary *result.Summary, k int, s spec.Spec) {
 	}
 	p.gap()
 	p.table(columns...)
-	p.noteCut(terms, listed, measure(s), "--coefficients FILE")
+	p.noteCut(terms, listed, Measure(s), "--coefficients FILE")
 	if basis := len(summary.Terms) - len(terms); basis > 0 {
-		p.line("Splines add %s; --coefficients FILE gives them.", count(basis, "basis term"))
+		p.line("Splines add %s; --coefficients FILE gives them.", Count(basis, "basis term"))
 	}
 	if fit.Class != "" {
 		p.line("Positive estimates favour %s = %s.", fit.Target, fit.Class)
 	}
-	if estimates := fit.Estimates[slopes(summary.Terms):]; fit.L1Ratio > 0 || s.Estimator == spec.Subset {
+	if estimates := fit.Estimates[Slopes(summary.Terms):]; fit.L1Ratio > 0 || s.Estimator == spec.Subset {
 		kept := slices.DeleteFunc(slices.Clone(estimates), func(estimate float64) bool { return estimate == 0 })
-		p.line("Kept %s of %s; the rest are exactly 0.", grouped(len(kept)), count(len(estimates), "term"))
+		p.line("Kept %s of %s; the rest are exactly 0.", grouped(len(kept)), Count(len(estimates), "term"))
 	}
 }
 
-func measure(s spec.Spec) string {
+// Measure names the coefficients that are penalised, and by which terms are ranked.
+func Measure(s spec.Spec) string {
 	if s.NoStandardize {
 		return "estimate"
 	}
@@ -166,10 +167,10 @@ func (p *page) classes(summary *result.Summary, s spec.Spec) {
 	if len(summary.Fits) > fewClasses {
 		listed := positions(min(len(summary.Fits), longTable))
 		p.table(labels("Class", listed, func(k int) string { return summary.Fits[k].Class }), largestTerms(summary, listed))
-		p.line("%s of %s; --coefficients FILE gives every estimate.", grouped(len(listed)), count(len(summary.Fits), "class"))
+		p.line("%s of %s; --coefficients FILE gives every estimate.", grouped(len(listed)), Count(len(summary.Fits), "class"))
 		return
 	}
-	listed := shown(summary.Terms, func(j int) (size float64) {
+	listed := Shown(summary.Terms, func(j int) (size float64) {
 		for k := range summary.Fits {
 			size = max(size, math.Abs(summary.Coefficient(k, j).Standardized))
 		}
@@ -181,7 +182,7 @@ func (p *page) classes(summary *result.Summary, s spec.Spec) {
 	}
 	p.line("Estimates for each class of %s", shared.Target)
 	p.table(columns...)
-	p.noteCut(summary.Terms, listed, measure(s), "--coefficients FILE")
+	p.noteCut(summary.Terms, listed, Measure(s), "--coefficients FILE")
 }
 
 // manyTargets gives a line to each target, or to the first few and the range of the rest.
@@ -243,7 +244,7 @@ func largestTerms(summary *result.Summary, listed []int) column {
 	return labels("Largest terms", listed, func(k int) string {
 		size := func(j int) float64 { return summary.Coefficient(k, j).Standardized }
 		var names []string
-		for _, j := range largest(slopes(summary.Terms), len(summary.Terms), 3, size) {
+		for _, j := range Largest(Slopes(summary.Terms), len(summary.Terms), 3, size) {
 			if size(j) != 0 {
 				names = append(names, summary.Terms[j])
 			}

@@ -33,7 +33,7 @@ func labels[T any](title string, items []T, label func(T) string) column {
 
 // numbers returns a column of numbers about the given items.
 func numbers[T any](title string, items []T, value func(T) float64) column {
-	return numeric(labels(title, items, func(item T) string { return formatted(value(item)) }))
+	return numeric(labels(title, items, func(item T) string { return Formatted(value(item)) }))
 }
 
 // numeric aligns a column as numbers.
@@ -100,16 +100,16 @@ func widest(cells []string) int {
 	return room
 }
 
-// slopes returns the position of the first term that is not the intercept.
-func slopes(terms []string) int {
+// Slopes returns the position of the first term that is not the intercept.
+func Slopes(terms []string) int {
 	if len(terms) > 0 && terms[0] == result.Intercept {
 		return 1
 	}
 	return 0
 }
 
-// largest returns up to limit of the positions in [first, end), from the largest |size|.
-func largest(first, end, limit int, size func(j int) float64) []int {
+// Largest returns up to limit of the positions in [first, end), from the largest |size|.
+func Largest(first, end, limit int, size func(j int) float64) []int {
 	var best []int
 	order := func(j int, value float64) int { return cmp.Or(cmp.Compare(value, math.Abs(size(j))), -1) }
 	for j := first; j < end; j++ {
@@ -124,13 +124,13 @@ func largest(first, end, limit int, size func(j int) float64) []int {
 	return best
 }
 
-// shown returns the terms that a table lists: all in order, or of a long one the intercept and the largest.
-func shown(terms []string, size func(j int) float64) []int {
-	first := slopes(terms)
+// Shown returns the terms that a table lists: all in order, or of a long one the intercept and the largest.
+func Shown(terms []string, size func(j int) float64) []int {
+	first := Slopes(terms)
 	if len(terms)-first <= longTable {
 		return positions(len(terms))
 	}
-	return append(positions(first), largest(first, len(terms), longTable, size)...)
+	return append(positions(first), Largest(first, len(terms), longTable, size)...)
 }
 
 // positions returns 0, 1, …, n−1.
@@ -142,8 +142,8 @@ func positions(n int) []int {
 	return all
 }
 
-// spread returns up to limit positions below n, evenly spaced and with both ends.
-func spread(n, limit int) []int {
+// Spread returns up to limit positions below n, evenly spaced and with both ends.
+func Spread(n, limit int) []int {
 	picked := positions(min(n, limit))
 	if n > limit {
 		for i := range picked {
@@ -159,8 +159,8 @@ func termColumn(terms []string, listed []int) column {
 
 // noteCut says, under a table that does not list every term, which it lists and where the rest are.
 func (p *page) noteCut(terms []string, listed []int, measure, flag string) {
-	if first := slopes(terms); len(listed) < len(terms) {
-		p.line("The %d largest of %s by %s; %s gives them all.", len(listed)-first, count(len(terms)-first, "term"), measure, flag)
+	if first := Slopes(terms); len(listed) < len(terms) {
+		p.line("The %d largest of %s by %s; %s gives them all.", len(listed)-first, Count(len(terms)-first, "term"), measure, flag)
 	}
 }
 

@@ -79,9 +79,9 @@ func (p *page) wrapWords(lead string, words []string) {
 	p.line("%s", line)
 }
 
-// formatted returns a value to four significant digits, or with all its whole digits
+// Formatted returns a value to four significant digits, or with all its whole digits
 // up to nine. It is empty for NaN.
-func formatted(value float64) string {
+func Formatted(value float64) string {
 	size := math.Abs(value)
 	switch {
 	case math.IsNaN(value):
@@ -98,9 +98,9 @@ func formatted(value float64) string {
 	return fmt.Sprintf("%#.4g", value)
 }
 
-// brief is formatted for use in a sentence: 5, not 5.000.
-func brief(value float64) string {
-	digits, exponent, scientific := strings.Cut(formatted(value), "e")
+// Brief is Formatted for use in a sentence: 5, not 5.000.
+func Brief(value float64) string {
+	digits, exponent, scientific := strings.Cut(Formatted(value), "e")
 	if strings.Contains(digits, ".") {
 		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 	}
@@ -110,8 +110,8 @@ func brief(value float64) string {
 	return digits
 }
 
-// count returns a number of things, such as "1 row" or "4,177 rows".
-func count[N int | int64](n N, thing string) string {
+// Count returns a number of things, such as "1 row" or "4,177 rows".
+func Count[N int | int64](n N, thing string) string {
 	switch {
 	case n == 1:
 		return "1 " + thing
@@ -128,8 +128,8 @@ func grouped[N int | int64](n N) string {
 	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
 }
 
-// shorten cuts text that is longer than a few lines, such as a formula that names thousands of terms.
-func shorten(text string, limit int) string {
+// Shorten cuts text that is longer than a few lines, such as a formula that names thousands of terms.
+func Shorten(text string, limit int) string {
 	if utf8.RuneCountInString(text) <= limit {
 		return text
 	}
@@ -141,7 +141,7 @@ type figures []string
 
 func (f *figures) add(name string, value float64) {
 	if !math.IsNaN(value) {
-		*f = append(*f, name+" "+brief(value))
+		*f = append(*f, name+" "+Brief(value))
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/ridge/ridge/internal/spec"
 )
 
-// methodName names the kind of model, such as "Ridge regression" or "Logistic lasso".
-func methodName(summary *result.Summary, s spec.Spec) string {
+// MethodName names the kind of model, such as "Ridge regression" or "Logistic lasso".
+func MethodName(summary *result.Summary, s spec.Spec) string {
 	switch s.Estimator {
 	case spec.Subset:
 		return "Best-subset least squares"
@@ -42,13 +42,13 @@ func methodName(summary *result.Summary, s spec.Spec) string {
 	return capitalised(name)
 }
 
-// choice says what a fit's λ is and how it was chosen.
-func choice(fit *result.Fit, s spec.Spec) string {
+// Choice says what a fit's λ is and how it was chosen.
+func Choice(fit *result.Fit, s spec.Spec) string {
 	scale := ""
 	if s.GlmnetScale {
 		scale = " on glmnet's scale"
 	}
-	return fmt.Sprintf("λ = %s%s, %s", brief(fit.Lambda), scale, howChosen(fit, s))
+	return fmt.Sprintf("λ = %s%s, %s", Brief(fit.Lambda), scale, howChosen(fit, s))
 }
 
 func howChosen(fit *result.Fit, s spec.Spec) string {
@@ -58,13 +58,13 @@ func howChosen(fit *result.Fit, s spec.Spec) string {
 	case "fixed":
 		return "as given"
 	case "df":
-		return fmt.Sprintf("set to give %s degrees of freedom", brief(s.DF))
+		return fmt.Sprintf("set to give %s degrees of freedom", Brief(s.DF))
 	case "bound":
-		return fmt.Sprintf("set by the bound of %s on the coefficients", brief(s.Bound))
+		return fmt.Sprintf("set by the bound of %s on the coefficients", Brief(s.Bound))
 	}
 	how := "chosen"
 	if len(s.Lambda) > 1 {
-		how += " from " + count(len(s.Lambda), "value")
+		how += " from " + Count(len(s.Lambda), "value")
 	}
 	if s.SharedLambda {
 		how += " for all targets together"
@@ -72,13 +72,13 @@ func howChosen(fit *result.Fit, s spec.Spec) string {
 	if fit.Select == string(spec.CV) {
 		return how + " by " + validation(s.Folds)
 	}
-	return how + " by " + ruleName(spec.Rule(fit.Select))
+	return how + " by " + RuleName(spec.Rule(fit.Select))
 }
 
 // validation describes the folds. Their number is told only where the user set it,
 // since there are never more folds than rows or groups.
 func validation(folds spec.Folds) string {
-	name := ruleName(spec.CV)
+	name := RuleName(spec.CV)
 	if folds.Count > 0 {
 		name = fmt.Sprintf("%d-fold %s", folds.Count, name)
 	}
@@ -96,8 +96,8 @@ func validation(folds spec.Folds) string {
 	return name
 }
 
-// ruleName returns a rule's name in words.
-func ruleName(rule spec.Rule) string {
+// RuleName returns a rule's name in words.
+func RuleName(rule spec.Rule) string {
 	switch rule {
 	case spec.REML:
 		return "restricted maximum likelihood (REML)"

@@ -127,6 +127,21 @@ func (s *Spectrum) Noise(target int) float64 {
 	return s.RSS(Pick{Target: target}) / residual
 }
 
+// Risk estimates the squared bias and the variance of a fit's fitted values, summed
+// over the rows, given σ². Since E zⱼ² exceeds its signal by σ², that is taken off,
+// which makes the sum of the two σ² times Mallows's Cp unless the bias would be negative.
+func (s *Spectrum) Risk(fit Pick, noise float64) (bias, variance float64) {
+	variance = noise * float64(s.Fixed)
+	for j, z := range s.Coordinates.Row(fit.Target) {
+		if e := s.Values[j]; e != 0 {
+			lost := dropped(e, fit.Lambda)
+			bias += lost * lost * (z*z - noise)
+			variance += (1 - lost) * (1 - lost) * noise
+		}
+	}
+	return max(bias, 0), variance
+}
+
 // Gauge returns what the criteria need of a fit.
 func (s *Spectrum) Gauge(fit Pick) tune.Gauge {
 	return tune.Gauge{Rows: float64(s.Rows), Residual: s.Residual(fit.Lambda), RSS: s.RSS(fit), Noise: s.Noise(fit.Target)}

@@ -62,6 +62,15 @@ func Paths(p *plan.Problem, trace func(*plan.Problem) (*plan.Trace, error)) (*pl
 	return found, nil
 }
 
+// LeastSquares returns the problem that the classifier solves, with a target for each of its fits.
+func LeastSquares(p *plan.Problem) (*plan.Problem, error) {
+	r, err := restate(p)
+	if err != nil {
+		return nil, err
+	}
+	return r.Problem, nil
+}
+
 // A restatement is a classifier's least-squares problem.
 type restatement struct {
 	*plan.Problem

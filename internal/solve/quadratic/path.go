@@ -46,7 +46,7 @@ func Paths(p *plan.Problem) (*plan.Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	trace := &plan.Trace{Scales: tr.scales, Warnings: s.warnings, Paths: make([]result.Path, len(p.Targets))}
+	trace := &plan.Trace{Scales: tr.scales, Warnings: s.warnings, Paths: make([]result.Path, len(p.Targets)), Spectrum: d.Spectrum, Unit: tr.unit}
 	for i, fit := range fits {
 		path := &trace.Paths[fit.Target]
 		path.Target = p.Targets[fit.Target]
