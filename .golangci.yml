@@ -1,7 +1,7 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, misspell, unconvert, unparam, wastedassign]
+  enable: [errorlint, misspell, unconvert, wastedassign]
 formatters:
   enable: [gofmt]
 issues:

@@ -123,7 +123,7 @@ func readMessage(r io.Reader) (start, metadata []byte, err error) {
 		return nil, nil, errors.New("a message does not begin as those of Arrow 0.15 and later do")
 	}
 	start = append(start, make([]byte, size)...)
-	if _, err = io.ReadFull(r, start[8:]); err == io.EOF {
+	if _, err = io.ReadFull(r, start[8:]); errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
 	return start, start[8:], err
@@ -133,7 +133,7 @@ func readMessage(r io.Reader) (start, metadata []byte, err error) {
 func checkFile(file *io.SectionReader) (total int64, err error) {
 	end := make([]byte, 4+len("ARROW1"))
 	footerEnd := file.Size() - int64(len(end))
-	if _, err := file.ReadAt(end, max(footerEnd, 0)); err != nil && err != io.EOF {
+	if _, err := file.ReadAt(end, max(footerEnd, 0)); err != nil && !errors.Is(err, io.EOF) {
 		return 0, err
 	}
 	size := int64(binary.LittleEndian.Uint32(end))
@@ -173,7 +173,7 @@ func (s *checkedStream) Read(p []byte) (n int, err error) {
 	if len(s.start) == 0 && s.body <= 0 {
 		var metadata []byte
 		s.start, metadata, err = readMessage(s.reader)
-		if s.unmarked = err == io.EOF; err == nil && len(metadata) > 0 {
+		if s.unmarked = errors.Is(err, io.EOF); err == nil && len(metadata) > 0 {
 			s.body, _, err = checkMessage(metadata)
 		}
 		if s.bytes += int64(len(s.start)) + s.body; err != nil {

@@ -89,7 +89,7 @@ func (c *cursor) decode(p, dictionary *page, codec format.CompressionCodec) erro
 	if err != nil {
 		return err
 	}
-	indexed := present > 0 && (p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary)
+	indexed := present > 0 && (p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary) //nolint:staticcheck // files of format version 1 use it
 	if indexed || levels != nil {
 		c.places = pool.Resized(c.places, p.count)
 		c.cells.Places = c.places

@@ -13,7 +13,7 @@ const groupCells = 1 << 21
 
 // A writer writes optional doubles, integers and strings, compressed with Snappy.
 type writer struct {
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	columns []data.Column
 	places  []int
 	cells   int // in the open row group
@@ -39,7 +39,7 @@ func newWriter(output data.Output) (data.Writer, error) {
 		root.Group[column.Name] = node
 		root.fields = append(root.fields, parquet.Group{column.Name: node}.Fields()...)
 	}
-	file := parquet.NewWriter(output.Stream, parquet.NewSchema("schema", root), parquet.Compression(&parquet.Snappy))
+	file := parquet.NewGenericWriter[any](output.Stream, parquet.NewSchema("schema", root), parquet.Compression(&parquet.Snappy))
 	return &writer{file: file, columns: output.Columns, places: output.Places()}, nil
 }
 

@@ -38,7 +38,7 @@ func readKinds(ctx context.Context, sheet []byte, dates []bool) ([][]kind, error
 	r := kindReader{dates: dates}
 	for decoder := xml.NewDecoder(bytes.NewReader(sheet)); ctx.Err() == nil; {
 		token, err := decoder.RawToken()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			err = errors.New("it ends early")
 		}
 		switch element := token.(type) {

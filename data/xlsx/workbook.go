@@ -144,8 +144,10 @@ func dateStyles(book *excelize.File) []bool {
 		if style.NumFmtID == nil {
 			continue
 		}
-		id, ok := *style.NumFmtID, false
-		if dates[i], ok = custom[id]; !ok {
+		id := *style.NumFmtID
+		if isDate, ok := custom[id]; ok {
+			dates[i] = isDate
+		} else {
 			// The built-in formats of ECMA-376 part 1, 18.8.30, less the durations 46 and 79.
 			dates[i] = id >= 14 && id <= 22 || id >= 27 && id <= 36 || id == 45 || id == 47 || id >= 50 && id <= 58 || id >= 71 && id <= 81 && id != 79
 		}

@@ -33,8 +33,9 @@ func (r *Reader) Lines(name string) []string {
 	all := string(r.bytes(name + linesExtension))
 	texts := make([]string, 0, strings.Count(all, "\n"))
 	for line := range strings.Lines(all) {
-		text, err := strings.TrimSuffix(line, "\n"), error(nil)
+		text := strings.TrimSuffix(line, "\n")
 		if strings.HasPrefix(text, `"`) {
+			var err error
 			text, err = strconv.Unquote(text)
 			r.Fail(err)
 		}

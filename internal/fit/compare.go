@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/ridge/ridge/internal/data"
@@ -94,7 +93,8 @@ func (st study) scoreOn(test data.Source, comparison *result.Comparison) error {
 		return err
 	}
 	for i, score := range scores {
-		comparison.Methods[i].TestError = math.Pow(score.Scores[0].RMSE, 2)
+		rmse := score.Scores[0].RMSE
+		comparison.Methods[i].TestError = rmse * rmse
 	}
 	comparison.Warnings = slices.Concat(comparison.Warnings, scores[0].Warnings)
 	return nil

@@ -2,6 +2,7 @@ package linalg
 
 import (
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -140,7 +141,7 @@ func TestCancelledWorkReportsWhy(t *testing.T) {
 	_, _, eigenErr := SymEigen(cancelled, identity[float64](400))
 	_, _, _, svdErr := SVD(cancelled, identity[float64](400))
 	for _, err := range []error{eigenErr, svdErr, Cholesky(cancelled, identity[float64](400))} {
-		if err != context.Canceled {
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("error = %v, want the cancellation", err)
 		}
 	}

@@ -83,7 +83,8 @@ func TestTimeOrderMatchesScikitLearn(t *testing.T) {
 func TestASmoothCurveIsSearchedBetweenItsPoints(t *testing.T) {
 	curve := Curve{Lambdas: Grid(1e-3, 1e4), Smooth: true}
 	for _, lambda := range curve.Lambdas {
-		curve.Scores, curve.SEs = append(curve.Scores, math.Pow(lambda/(1+lambda)-0.75, 2)), append(curve.SEs, 0.01)
+		miss := lambda/(1+lambda) - 0.75
+		curve.Scores, curve.SEs = append(curve.Scores, miss*miss), append(curve.SEs, 0.01)
 	}
 	for oneSE, want := range map[bool]float64{false: 3, true: 17.0 / 3} {
 		if choice, err := curve.Best(oneSE); err != nil || math.Abs(choice.Lambda/want-1) > 1e-7 || choice.Edge != 0 {

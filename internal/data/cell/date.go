@@ -76,8 +76,8 @@ func (c *cursor) number(fewest, most int) (value, digits int) {
 	return value, digits
 }
 
-func (c *cursor) field(fewest, most int) int {
-	value, _ := c.number(fewest, most)
+func (c *cursor) field(fewest int) int {
+	value, _ := c.number(fewest, 2)
 	return value
 }
 
@@ -136,9 +136,9 @@ func (c *cursor) calendar() date {
 	separator := c.separator()
 	switch {
 	case digits == 4 && separator != 0:
-		month := c.field(1, 2)
+		month := c.field(1)
 		c.expect(separator)
-		day := c.field(1, 2)
+		day := c.field(1)
 		return c.date(first, [2]int{month, month}, [2]int{day, day})
 	case digits > 2 || digits == 0 && separator != 0:
 		return date{}
@@ -156,7 +156,7 @@ func (c *cursor) calendar() date {
 		return date{}
 	}
 	if skip(); digits == 0 {
-		day = c.field(1, 2)
+		day = c.field(1)
 		at := c.at
 		skip()
 		c.failed = c.failed || c.at == at
@@ -196,11 +196,11 @@ func (c *cursor) date(year int, months, days [2]int) (d date) {
 
 // clock reads a time such as 13:05, 1:05:09 PM or 13:05:09.25+01:00, as seconds since midnight in UTC.
 func (c *cursor) clock() float64 {
-	hour := c.field(1, 2)
+	hour := c.field(1)
 	c.expect(':')
-	minute, second, fraction := c.field(2, 2), 0, 0.0
+	minute, second, fraction := c.field(2), 0, 0.0
 	if c.take(':') {
-		if second = c.field(2, 2); c.take('.') || c.take(',') {
+		if second = c.field(2); c.take('.') || c.take(',') {
 			parts, digits := c.number(1, 9)
 			fraction = float64(parts) / math.Pow10(digits)
 		}
@@ -229,8 +229,8 @@ func (c *cursor) offset() int {
 	} else if !c.take('+') {
 		return 0
 	}
-	hours := c.field(2, 2)
+	hours := c.field(2)
 	c.take(':')
 	c.failed = c.failed || hours > 14
-	return sign * (60*hours + c.field(0, 2))
+	return sign * (60*hours + c.field(0))
 }

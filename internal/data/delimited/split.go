@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -48,7 +49,7 @@ func newSplitter(name string, reader io.Reader, d dialect, size int) *splitter {
 func (s *splitter) attach(stream io.Reader) error {
 	s.reader = stream
 	// The offset lies one past the end where the header lacks a line break.
-	if _, err := io.CopyN(io.Discard, stream, s.offset); err != io.EOF {
+	if _, err := io.CopyN(io.Discard, stream, s.offset); !errors.Is(err, io.EOF) {
 		return data.InFile(s.name, err)
 	}
 	return nil
@@ -91,7 +92,7 @@ func (s *splitter) fill(c *chunk, start []byte) (int, error) {
 	end := margin + copy(c.text[margin:], start)
 	for end < limit && !s.ended {
 		n, err := io.ReadFull(s.reader, c.text[end:min(limit, end&^63+piece)])
-		if s.ended = err == io.EOF || err == io.ErrUnexpectedEOF; err != nil && !s.ended {
+		if s.ended = errors.Is(err, io.EOF) || err == io.ErrUnexpectedEOF; err != nil && !s.ended {
 			return 0, data.InFile(s.name, err)
 		}
 		if end += n; s.ended && !s.partial {

@@ -102,7 +102,8 @@ func (t *table) decideFromHead(ctx context.Context, h head) (err error) {
 	if start := h.text[:min(len(h.text), 64)]; 4*bytes.Count(start, []byte{0}) > len(start) {
 		return &data.Error{File: h.name, Cause: "it is neither UTF-8 text nor a known format", Remedy: "if it is a text table, name its encoding, as in --encoding utf-16le"}
 	}
-	d, records := dialect(','), []record(nil)
+	var records []record
+	d := dialect(',')
 	if t.text.Sheet {
 		records, err = h.records(d, true)
 	} else {

@@ -5,6 +5,7 @@ package lines
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -70,7 +71,7 @@ func pieces(stream io.Reader, line int64) iter.Seq2[pass.Part[piece], error] {
 			}
 			text := make([]byte, 2*len(rest)+size)
 			n, err := fill(stream, text, copy(text, rest))
-			if ended = err == io.EOF; err != nil && !ended {
+			if ended = errors.Is(err, io.EOF); err != nil && !ended {
 				yield(nil, err)
 				return
 			}

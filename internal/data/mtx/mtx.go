@@ -48,7 +48,7 @@ type header struct {
 func readHeader(reader *bufio.Reader) (h header, err error) {
 	for h.lines = 1; ; h.lines++ {
 		raw, err := reader.ReadSlice('\n')
-		if err != nil && err != io.EOF && err != bufio.ErrBufferFull {
+		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
 			return h, err
 		}
 		switch line := strings.TrimSpace(string(raw)); {
@@ -56,11 +56,11 @@ func readHeader(reader *bufio.Reader) (h header, err error) {
 			if err := h.parseBanner(line); err != nil {
 				return h, err
 			}
-		case err == bufio.ErrBufferFull:
+		case errors.Is(err, bufio.ErrBufferFull):
 			return h, fmt.Errorf("line %d is too long for a header", h.lines)
 		case line != "" && line[0] != '%':
 			return h, h.parseSizes(line)
-		case err == io.EOF:
+		case errors.Is(err, io.EOF):
 			return h, errors.New("the file is cut short before the matrix's size")
 		}
 	}
@@ -74,7 +74,8 @@ func (h *header) parseBanner(line string) error {
 	h.coordinate, h.pattern = words[2] == "coordinate", words[3] == "pattern"
 	mirror, known := map[string]float64{"general": 0, "symmetric": 1, "hermitian": 1, "skew-symmetric": -1}[words[4]]
 	isReal := slices.Contains([]string{"real", "double", "integer", "unsigned-integer"}, words[3])
-	if h.mirror = mirror; !known || !(h.coordinate && (isReal || h.pattern) || words[2] == "array" && isReal) {
+	readable := h.coordinate && (isReal || h.pattern) || words[2] == "array" && isReal
+	if h.mirror = mirror; !known || !readable {
 		return fmt.Errorf("cannot read a matrix that is %.80q", strings.Join(words[2:], " "))
 	}
 	return nil

@@ -8,7 +8,8 @@ import (
 )
 
 // geometric returns values from high down to low in equal ratios.
-func geometric(high, low float64, count int) []float64 {
+func geometric(high, low float64) []float64 {
+	const count = 100
 	values := make([]float64, count)
 	for i := range values {
 		values[i] = high * math.Pow(low/high, float64(i)/float64(count-1))
@@ -29,13 +30,13 @@ func BenchmarkFit(b *testing.B) {
 		{"one", example{rows: 300_000, terms: 100, classes: 2, spec: spec.Spec{Family: spec.Binomial, Lambda: []float64{10}, Inference: spec.WithInference}}},
 		{"narrow", example{rows: 2_000_000, terms: 4, classes: 2, spec: spec.Spec{Family: spec.Binomial, Lambda: []float64{10}}}},
 		{"tall/ridge", example{rows: 20_000, terms: 100, classes: 2, spec: binomial}},
-		{"tall/lasso", example{rows: 20_000, terms: 100, classes: 2, spec: lasso(binomial, geometric(3000, 1, 100)...)}},
+		{"tall/lasso", example{rows: 20_000, terms: 100, classes: 2, spec: lasso(binomial, geometric(3000, 1)...)}},
 		{"wide/ridge", example{rows: 500, terms: 10_000, classes: 2, spec: binomial}},
-		{"wide/lasso", example{rows: 500, terms: 10_000, classes: 2, spec: lasso(binomial, geometric(100, 1, 100)...)}},
+		{"wide/lasso", example{rows: 500, terms: 10_000, classes: 2, spec: lasso(binomial, geometric(100, 1)...)}},
 		{"tall/multinomial ridge", example{rows: 5000, terms: 50, classes: 6, spec: multinomial}},
-		{"tall/multinomial lasso", example{rows: 5000, terms: 50, classes: 6, spec: lasso(multinomial, geometric(600, 0.3, 100)...)}},
+		{"tall/multinomial lasso", example{rows: 5000, terms: 50, classes: 6, spec: lasso(multinomial, geometric(600, 0.3)...)}},
 		{"wide/multinomial ridge", example{rows: 300, terms: 5000, classes: 4, spec: multinomial}},
-		{"wide/multinomial lasso", example{rows: 300, terms: 5000, classes: 4, spec: lasso(multinomial, geometric(50, 0.5, 100)...)}},
+		{"wide/multinomial lasso", example{rows: 300, terms: 5000, classes: 4, spec: lasso(multinomial, geometric(50, 0.5)...)}},
 		{"sparse", example{rows: 5000, terms: 3000, classes: 2, storage: "sparse", spec: binomial}},
 	} {
 		b.Run(bench.name, func(b *testing.B) {

@@ -134,17 +134,3 @@ func mustFit(t testing.TB, p *plan.Problem) *plan.Solution {
 	}
 	return solution
 }
-
-// near fails unless each value is within a tolerance of its own size, or of a thousandth of the largest.
-func near(t *testing.T, what string, got, want []float64, tolerance float64) {
-	t.Helper()
-	if len(got) != len(want) {
-		t.Fatalf("%s: %d values, want %d", what, len(got), len(want))
-	}
-	floor := max(slices.Max(want), -slices.Min(want)) / 1000
-	for i := range want {
-		if !(math.Abs(got[i]-want[i]) <= tolerance*max(math.Abs(want[i]), floor)) {
-			t.Fatalf("%s[%d] = %.12g, want %.12g", what, i, got[i], want[i])
-		}
-	}
-}

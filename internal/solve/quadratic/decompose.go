@@ -2,7 +2,6 @@ package quadratic
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/ridge/ridge/internal/design"
@@ -190,7 +189,7 @@ func (tr *training) squaredLengths(directions linalg.Dense) ([]float64, error) {
 	lengths := m.Squares()
 	if means, _ := m.Means(); !tr.Intercept {
 		for j, mean := range means {
-			lengths[j] += m.Weight * math.Pow(mean, 2)
+			lengths[j] += m.Weight * mean * mean
 		}
 	}
 	return lengths, nil
