@@ -21,9 +21,12 @@ type application struct {
 func (a *application) addFlags(cmd *cobra.Command, own ...topic) {
 	cmd.Args = expectedArguments
 	reading := readingTopic(&a.reading)
-	unseen := named(&a.options.UnseenMean, "HOW", map[string]bool{"error": false, "mean": true})
-	reading.flags = append(reading.flags, flag{"unseen", unseen, "a level that training never saw is an error (default), or takes the training mean"})
+	reading.flags = append(reading.flags, flag{"unseen", unseenChoice(&a.options.UnseenMean), "a level that training never saw is an error (default), or takes the training mean"})
 	addTopics(cmd, append(own, reading, topic{"Computing", []flag{threadsFlag(&a.options.Threads)}})...)
+}
+
+func unseenChoice(mean *bool) *value {
+	return named(mean, "HOW", map[string]bool{"error": false, "mean": true})
 }
 
 // accept refuses a request that is wrong before any file is touched.

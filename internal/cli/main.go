@@ -113,7 +113,7 @@ func (s *session) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
 		s.fitCommand(), s.pathCommand(), s.diagnoseCommand(), s.compareCommand(),
-		s.predictCommand(), s.scoreCommand(), s.showCommand(), s.accumulateCommand(), s.mergeCommand(),
+		s.predictCommand(), s.scoreCommand(), s.showCommand(), s.exportCommand(), s.accumulateCommand(), s.mergeCommand(),
 		s.versionCommand(), s.completionCommand(),
 	)
 	root.SetOut(s.stdout)

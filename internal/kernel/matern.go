@@ -9,9 +9,14 @@ import (
 // A maternCurve turns squared distances, in length scales, into Matérn's kernel. spare is as long as squares.
 type maternCurve func(squares, spare []float64)
 
+// MaternPolynomial returns c such that Matérn's kernel is (1 + c₀s + c₁s²)·exp(−s), if ν has that form.
+func MaternPolynomial(nu float64) (c [2]float64, closed bool) {
+	c, closed = map[float64][2]float64{0.5: {0, 0}, 1.5: {1, 0}, 2.5: {1, 1.0 / 3}}[nu]
+	return c, closed
+}
+
 func newMaternCurve(nu float64) maternCurve {
-	polynomials := map[float64][2]float64{0.5: {0, 0}, 1.5: {1, 0}, 2.5: {1, 1.0 / 3}}
-	if c, closed := polynomials[nu]; closed {
+	if c, closed := MaternPolynomial(nu); closed {
 		return func(squares, spare []float64) {
 			simd.Sqrt(squares, squares)
 			simd.Scale(-math.Sqrt(2*nu), squares)

@@ -129,6 +129,11 @@ func (p *prediction) layout(kept []string, schema *data.Schema, noKeys bool) ([]
 	return append(columns, own...), nil
 }
 
+// Columns names the columns that Predict gives without options.
+func (m *Model) Columns() []string {
+	return converted(m.columns(&Options{}), func(c data.Column) string { return c.Name })
+}
+
 // columns returns the columns that the model itself gives.
 func (m *Model) columns(options *Options) []data.Column {
 	var columns []data.Column

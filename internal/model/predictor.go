@@ -71,6 +71,12 @@ func (m *Model) newLinear() *linear {
 	return l
 }
 
+// Coefficients returns each fit's intercept, and the slopes (fits × terms), of which a kernel model has none.
+func (m *Model) Coefficients() (intercepts []float64, slopes linalg.Dense) {
+	l := m.newLinear()
+	return l.intercepts, l.slopes
+}
+
 func (l *linear) linear(t team.Team, x design.Matrix, out linalg.Dense) {
 	if l.slopes.Cols == 0 {
 		out.Zero()

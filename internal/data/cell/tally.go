@@ -150,6 +150,12 @@ func (t *Tokens) Has(text []byte) bool {
 	return false
 }
 
+// Texts lists the cells that Has accepts.
+func (t *Tokens) Texts() []string { return append([]string{"", "NA"}, t.texts...) }
+
+// Numbers lists the values that Erase replaces.
+func (t *Tokens) Numbers() []float64 { return t.numbers }
+
 // Erase looks at every stride-th value, and replaces it by NaN if it is a token.
 func (t *Tokens) Erase(values []float64, stride int) {
 	for _, token := range t.numbers {
