@@ -27,9 +27,10 @@ archives:
     files:
       - LICENSE
       - README*
-      - docs/**/*
+      - docs
       - examples/README.md
       - examples/diabetes.csv
+      - examples/predict_json.py
       - completions/*
 
 nfpms:
@@ -46,6 +47,7 @@ nfpms:
       - {src: docs, dst: /usr/share/doc/ridge/docs, type: tree}
       - {src: examples/README.md, dst: /usr/share/doc/ridge/examples/README.md}
       - {src: examples/diabetes.csv, dst: /usr/share/doc/ridge/examples/diabetes.csv}
+      - {src: examples/predict_json.py, dst: /usr/share/doc/ridge/examples/predict_json.py}
       - {src: completions/ridge.bash, dst: /usr/share/bash-completion/completions/ridge}
       - {src: completions/ridge.zsh, dst: /usr/share/zsh/vendor-completions/_ridge}
       - {src: completions/ridge.fish, dst: /usr/share/fish/vendor_completions.d/ridge.fish}
