@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,4 +40,18 @@ func TestWritePastASheetsLimits(t *testing.T) {
 	datatest.ExpectError(t, err, "long.xlsx", "1048575 rows", ".csv")
 	_, err = datatest.Save(t, "cell.xlsx", data.Columns(data.Texts("t", []string{strings.Repeat("a", 32768)})))
 	datatest.ExpectError(t, err, "cell.xlsx", "32767 characters")
+}
+
+func TestWrittenTextIsReadBack(t *testing.T) {
+	texts := []string{"<b>&\"x');", "_x000D_", "a\x1b[2Jb", "two\nlines", "@SUM(A1)"}
+	path, err := datatest.Save(t, "out.xlsx", data.Columns(data.Texts("t", texts)))
+	datatest.Must(t, err)
+	book, err := excelize.OpenFile(path)
+	datatest.Must(t, err)
+	columns, err := book.GetCols("Sheet1")
+	texts[2] = "a\ufffd[2Jb" // XML has no such character
+	if err != nil || !slices.Equal(columns[0][1:], texts) {
+		t.Errorf("read %q, error %v; want %q", columns, err, texts)
+	}
+	datatest.Must(t, book.Close())
 }

@@ -86,6 +86,9 @@ func (c *exportCommand) run(path string) error {
 	if err != nil {
 		return err
 	}
+	if c.format == "onnx" && s.stdoutTaken && isTerminal(s.stdout) {
+		return spec.Errorf("--to onnx would write a binary file to the terminal; name a file with -o")
+	}
 	m, err := loadModel(path)
 	if err != nil {
 		return err

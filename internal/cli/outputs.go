@@ -48,6 +48,7 @@ func (s *session) create(flag, path string) (*output.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	file.Through = guarded
 	s.outputs = append(s.outputs, file)
 	for _, earlier := range s.outputs[:len(s.outputs)-1] {
 		if file.Replaces(earlier) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ridge/ridge/internal/output"
+	"github.com/ridge/ridge/internal/present"
 )
 
 // A session is one run of the command: where its results go, and the files that it has begun.
@@ -59,6 +60,14 @@ func (s *session) begin(threads int) func(stage string, done float64) {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
+// guarded keeps text from the data from driving a terminal. Any other file gets every byte as it is.
+func guarded(file *os.File) io.Writer {
+	if isTerminal(file) {
+		return present.Screen(file)
+	}
+	return file
+}
+
 // finish ends work that succeeded: it puts the outputs in place and gives the warnings.
 func (s *session) finish(warnings []string) error {
 	s.mutex.Lock()
@@ -100,7 +109,7 @@ func (s *session) conclude(warnings []string, writeJSON func(io.Writer) error, t
 	case err != nil:
 		return err
 	case s.json:
-		err = writeJSON(s.stdout)
+		err = writeJSON(guarded(s.stdout))
 	case !s.quiet && !s.stdoutTaken:
 		_, err = io.WriteString(s.stdout, text())
 	}

@@ -22,6 +22,9 @@ type File struct {
 	lent   bool   // file belongs to the caller, and stays open
 	replay replay // of a file that is written directly
 
+	// Through, if set before the first write, gives what writes to the open file.
+	Through func(*os.File) io.Writer
+
 	mutex     sync.Mutex // guards the rest against Discard
 	file      *os.File   // nil until there is something to write
 	discarded bool
@@ -127,7 +130,11 @@ func (f *File) Write(p []byte) (n int, err error) {
 				return err
 			}
 		}
-		n, err = file.Write(fresh)
+		if f.Through != nil {
+			n, err = f.Through(file).Write(fresh)
+		} else {
+			n, err = file.Write(fresh)
+		}
 		n += len(p) - len(fresh)
 		return err
 	})

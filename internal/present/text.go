@@ -3,6 +3,7 @@ package present
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -14,11 +15,13 @@ import (
 // Printable returns text with everything that could drive a terminal (control
 // characters, changes of writing direction, bytes that are not UTF-8) spelled
 // out as in a Go string.
-func Printable(text string) string {
+func Printable(text string) string { return spelledOut(text, "") }
+
+func spelledOut(text, except string) string {
 	var b strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		if r == utf8.RuneError && size == 1 || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) && !strings.ContainsRune(except, r) {
 			b.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
 		} else {
 			b.WriteString(text[:size])
@@ -26,6 +29,19 @@ func Printable(text string) string {
 		text = text[size:]
 	}
 	return b.String()
+}
+
+// Screen returns a writer for a terminal, which makes all but line feeds and tabs printable.
+func Screen(terminal io.Writer) io.Writer { return screen{terminal} }
+
+type screen struct{ terminal io.Writer }
+
+func (s screen) Write(text []byte) (int, error) {
+	shown := spelledOut(string(text), "\n\t")
+	if _, err := io.WriteString(s.terminal, shown); err != nil {
+		return 0, err
+	}
+	return len(text), nil
 }
 
 // A page collects lines of text. Whatever is put on it is made printable.

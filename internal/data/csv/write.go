@@ -6,6 +6,10 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 
 	"github.com/ridge/ridge/internal/data"
 )
@@ -105,7 +109,12 @@ var (
 )
 
 func looksLikeFormula(text string) bool {
-	if text = strings.TrimLeft(text, " \t\r\n"); len(text) < 2 {
+	// Spreadsheets may skip what is invisible, and in East Asia they take ＝ for =.
+	text = strings.TrimLeftFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	if first, _ := utf8.DecodeRuneInString(text); first >= utf8.RuneSelf {
+		text = width.Fold.String(text)
+	}
+	if len(text) < 2 {
 		return false
 	}
 	switch text[0] {

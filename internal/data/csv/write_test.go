@@ -27,6 +27,7 @@ func TestWrittenTextStaysText(t *testing.T) {
 	for text, want := range map[string]string{
 		"+": "+", "-1": "-1", "-ve": "-ve", "+/-": "+/-", "-1.5e-3": "-1.5e-3", "-5%": "-5%", "a=b": "a=b",
 		"=1+1": "'=1+1", "@SUM(A1)": "'@SUM(A1)", "-2+3": "'-2+3", "+A1": "'+A1", " =A1": "' =A1", "+f(1)": "'+f(1)",
+		"＝1+1": "'＝1+1", "\x00=A1": "'\x00=A1", "\ufeff@A1": "'\ufeff@A1", "－1": "－1",
 		"a;=1": `"a;=1"`, `say "a"`: `"say ""a"""`, "two\nlines": "\"two\nlines\"",
 	} {
 		expectWritten(t, "t.csv", want+"\n"+want+"\n", data.Texts(text, []string{text}))
