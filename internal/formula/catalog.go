@@ -119,10 +119,14 @@ func (c *Catalog) similar(name string) []int {
 	return c.folded[fold(name)]
 }
 
-// fold takes away differences of letter case, width and Unicode form.
+// fold takes away differences of letter case, width, Unicode form and typography.
 func fold(text string) string {
-	return strings.ToLower(strings.ToUpper(norm.NFC.String(width.Fold.String(text))))
+	lower := strings.ToLower(strings.ToUpper(norm.NFC.String(width.Fold.String(text))))
+	return strings.Join(strings.Fields(typewriter.Replace(lower)), " ")
 }
+
+// typewriter undoes what word processors do to quotes and dashes. ß is SS in capitals.
+var typewriter = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`, "‐", "-", "‑", "-", "–", "-", "—", "-", "−", "-", "ß", "ss")
 
 // checkUnique refuses the use of a column whose name another has too.
 func (c *Catalog) checkUnique(column int) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -16,11 +17,24 @@ import (
 	"github.com/ridge/ridge/internal/spec"
 )
 
-// levelKey is the same for spellings that differ only in Unicode form, letter case or a final period.
+// levelKey is the same for spellings that differ only in Unicode form, letter case, typography or a final period.
 func levelKey(spelling string) string { return strings.TrimSuffix(fold(spelling), ".") }
 
 // isShortCode reports whether a level is so short that its letter case may carry meaning, as in Aa and AA.
 func isShortCode(key string) bool { return utf8.RuneCountInString(key) <= 2 }
+
+// capitals returns a spelling's upper-case letters, with a space for each lower-case one.
+func capitals(spelling string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsUpper(r):
+			return r
+		case unicode.IsLower(r):
+			return ' '
+		}
+		return -1
+	}, spelling)
+}
 
 // LearnLevels sets a factor's levels from the spellings that its rows have, and
 // returns a warning if it merged some. An error is a *Fault.
@@ -66,7 +80,7 @@ func (v *Variable) LearnLevels(counts []Count, levelCase spec.LevelCase) (warnin
 			if other == l.name {
 				continue
 			}
-			if levelCase == "" && isShortCode(levelKey(other)) && strings.TrimSuffix(other, ".") != strings.TrimSuffix(l.name, ".") {
+			if levelCase == "" && isShortCode(levelKey(other)) && capitals(other) != capitals(l.name) {
 				cause := fmt.Sprintf("the levels %q and %q differ only in letter case", l.name, other)
 				return "", &Fault{Cause: cause, Remedy: "use --level-case merge if they are one level, or --level-case keep if they are two"}
 			}
@@ -74,7 +88,7 @@ func (v *Variable) LearnLevels(counts []Count, levelCase spec.LevelCase) (warnin
 		}
 	}
 	if merged != nil {
-		warning = fmt.Sprintf("in %s, levels that differ only in letter case or a final period are merged: %s; --level-case keep holds them apart", v.Name, Some(merged))
+		warning = fmt.Sprintf("in %s, levels that differ only in letter case, typography or a final period are merged: %s; --level-case keep holds them apart", v.Name, Some(merged))
 	}
 	return warning, nil
 }
