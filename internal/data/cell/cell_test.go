@@ -47,6 +47,9 @@ func TestDates(t *testing.T) {
 	for text, want := range map[string]time.Time{
 		"2024-01-31": day, "2024/1/31": day, "31/01/2024": day, "1/31/24": day, "31.01.24": day, "31-01-2024": day,
 		"31 Jan 2024": day, "31-JAN-24": day, "31jan2024": day, "January 31, 2024": day, "Jan. 31 2024": day,
+		"Wednesday, January 31st, 2024": day, "Wed Jan 31 2024": day, "Wed. 31st Jan 2024": day, "2024-Jan-31": day, "31. 1. 2024": day,
+		"2024年1月31日": day, "2024년 1월 31일": day, "2024. 01. 31": day, "31\u00a0Jan\u00a02024": day, "2024-01-31 00:00:00 +0000 UTC": day,
+		"1/31/24, 6:00\u202fAM":             day.Add(6 * time.Hour),
 		"2024-01-31T06:00":                  day.Add(6 * time.Hour),
 		"2024-01-31 06:00:30.25Z":           day.Add(6*time.Hour + 30250*time.Millisecond),
 		"2024-01-31T01:00:00+02:30":         day.Add(-90 * time.Minute),

@@ -58,10 +58,21 @@ func (c *cursor) take(b byte) bool {
 	return true
 }
 
+// takeAny skips the first of some words that comes next, if any does.
+func (c *cursor) takeAny(words ...string) bool {
+	for _, word := range words {
+		if rest := c.text[c.at:]; len(rest) >= len(word) && string(rest[:len(word)]) == word {
+			c.at += len(word)
+			return true
+		}
+	}
+	return false
+}
+
 // gap skips commas and spaces, and reports whether there were any.
 func (c *cursor) gap() bool {
 	start := c.at
-	for c.take(',') || c.take(' ') {
+	for c.take(',') || c.take(' ') || c.takeAny("\u00a0", "\u202f") {
 	}
 	return c.at > start
 }
@@ -89,19 +100,32 @@ func (c *cursor) letters() []byte {
 	return c.text[start:c.at]
 }
 
-// month reads an English month's name, or at least three letters of it.
-func (c *cursor) month() int {
-	name := c.letters()
-	c.take('.')
-	for month := time.January; month <= time.December && len(name) >= 3; month++ {
-		full := month.String()
-		if name[0]&^0x20 == full[0] && len(name) <= len(full) && strings.EqualFold(full[:len(name)], string(name)) {
-			return int(month)
+// name reads one of the English names from first to last, or at least three letters of it.
+func name[T interface {
+	~int
+	String() string
+}](c *cursor, first, last T) (int, bool) {
+	start := c.at
+	word := c.letters()
+	for value := first; value <= last && len(word) >= 3; value++ {
+		full := value.String()
+		if word[0]&^0x20 == full[0] && len(word) <= len(full) && strings.EqualFold(full[:len(word)], string(word)) {
+			c.take('.')
+			return int(value), true
 		}
 	}
-	c.failed = true
-	return 0
+	c.at = start
+	return 0, false
 }
+
+func (c *cursor) month() int {
+	month, ok := name(c, time.January, time.December)
+	c.failed = c.failed || !ok
+	return month
+}
+
+// ordinals are the endings of 1st, 2nd and the rest.
+var ordinals = []string{"st", "nd", "rd", "th"}
 
 // year reads four digits, or two for 1969 to 2068 as POSIX does.
 func (c *cursor) year() (year int, short bool) {
@@ -132,23 +156,45 @@ func (c *cursor) calendar() date {
 		return date{[2]float64{d, d}, [2]bool{true, true}}
 	}
 	skip := func() { c.separator(); c.gap() }
+	if _, ok := name(c, time.Sunday, time.Saturday); ok {
+		c.gap()
+	}
 	first, digits := c.number(0, 4)
 	separator := c.separator()
+	// Where periods separate, a space may follow each: 31. 1. 2024.
+	spaced := separator == '.' && c.gap()
+	expect := func() {
+		if c.expect(separator); spaced {
+			c.gap()
+		}
+	}
 	switch {
 	case digits == 4 && separator != 0:
-		month := c.field(1)
-		c.expect(separator)
+		month, named := name(c, time.January, time.December)
+		if !named {
+			month = c.field(1)
+		}
+		expect()
 		day := c.field(1)
+		return c.date(first, [2]int{month, month}, [2]int{day, day})
+	case digits == 4 && c.takeAny("年", "년 ", "년"):
+		month := c.field(1)
+		c.failed = !c.takeAny("月", "월 ", "월") || c.failed
+		day := c.field(1)
+		c.failed = !c.takeAny("日", "일") || c.failed
 		return c.date(first, [2]int{month, month}, [2]int{day, day})
 	case digits > 2 || digits == 0 && separator != 0:
 		return date{}
 	case separator != 0 && !c.done() && isDigit(c.text[c.at]):
 		second, secondDigits := c.number(1, 2)
-		c.expect(separator)
+		expect()
 		year, short := c.year()
 		// 1.2.10 is more often a version.
 		c.failed = c.failed || short && separator == '.' && digits+secondDigits < 4
 		return c.date(year, [2]int{second, first}, [2]int{first, second})
+	}
+	if digits > 0 {
+		c.takeAny(ordinals...)
 	}
 	c.gap()
 	day, month := first, c.month()
@@ -157,6 +203,7 @@ func (c *cursor) calendar() date {
 	}
 	if skip(); digits == 0 {
 		day = c.field(1)
+		c.takeAny(ordinals...)
 		at := c.at
 		skip()
 		c.failed = c.failed || c.at == at
@@ -232,5 +279,9 @@ func (c *cursor) offset() int {
 	hours := c.field(2)
 	c.take(':')
 	c.failed = c.failed || hours > 14
-	return sign * (60*hours + c.field(0))
+	minutes := c.field(0)
+	if c.gap() { // the zone's name adds nothing
+		c.letters()
+	}
+	return sign * (60*hours + minutes)
 }

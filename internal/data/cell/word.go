@@ -2,6 +2,7 @@ package cell
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -64,7 +65,8 @@ const (
 )
 
 // unitOf returns the word beside a number, as in "12 kg" or "USD 5", or nil, and
-// whether it is a well-known unit. Any other word must follow the number and a space.
+// whether it is a well-known unit. Any other word must follow a space, or be unlike
+// the end of a code: in lower case, after more than one digit, and not as in 21st.
 func unitOf(text []byte) (unit []byte, known bool) {
 	const longest = 40
 	if len(text) > longest {
@@ -90,8 +92,12 @@ func unitOf(text []byte) (unit []byte, known bool) {
 	if !ok || bytes.IndexByte(unit, ' ') >= 0 || !n.reads(Point) && !n.reads(Comma) {
 		return nil, false
 	}
-	if known = strings.Contains(list, " "+string(unit)+" "); known || spaced {
+	if known = strings.Contains(list, " "+string(unit)+" "); known || spaced || len(number) > 1 && isAbbreviation(unit) {
 		return unit, known
 	}
 	return nil, false
+}
+
+func isAbbreviation(word []byte) bool {
+	return len(word) > 1 && !slices.Contains(ordinals, string(word)) && !bytes.ContainsFunc(word, func(r rune) bool { return !unicode.IsLower(r) })
 }

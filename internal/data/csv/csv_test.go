@@ -43,6 +43,8 @@ func TestFormsOfOneTable(t *testing.T) {
 		"thousands spaces": "price;area;zone\n1\u00a0248,17 €;-9,2;east\n4,5 €;172;north side\n",
 		"symbols":          "price,area,zone\n$1248.17,−9.2%,east\n+4.5,１７２,north side\n",
 		"accounts":         "price,area,zone\n1'248.17,($9.2),east\n4.5,172.,north side\n",
+		"totals and notes": "price,area,zone\n1248.17,-9.2,east\n4.5,172,north side\n1252.67,162.8,Total (all)\n626,81,Average\n\nSource: survey\n,,Provisional\n",
+		"two totals":       "price,area,zone\n1248.17,-9.2,east\n4.5,172,north side\n1252.67,162.8,Total\n1252.67,162.8,Grand total\n",
 		"totals":           "price,area,zone\n1248.17,-9.2,east\n4.5,172,north side\n1252.67,162.8,Total\n\n",
 	} {
 		if got, err := read(t, text, data.Options{}); err != nil || got != want {
@@ -80,6 +82,10 @@ func TestTables(t *testing.T) {
 		{name: "accents", text: "e\u0301,b\nfore\u0302t,1\nforêt,2\n", want: "é:text|b:number\nforêt|1\nforêt|2\n"},
 		{name: "codes", text: "a,b\n1Fam,1\n1Fam,2\n", want: "a:text|b:number\n1Fam|1\n1Fam|2\n"},
 		{name: "Total as a level", text: "a,b\nTotal,1\nShell,2\nTotal,3\n", want: "a:text|b:number\nTotal|1\nShell|2\nTotal|3\n"},
+		{name: "Total as the last level", text: "a,b\nShell,1\nTotal,2\nTotal,3\n", want: "a:text|b:number\nShell|1\nTotal|2\nTotal|3\n"},
+		{name: "Average as a level", text: "a,b\nGood,1\nAverage,2\n", want: "a:text|b:number\nGood|1\nAverage|2\n"},
+		{name: "ordinals", text: "a,b\n11th,1\n12th,2\n", want: "a:text|b:number\n11th|1\n12th|2\n"},
+		{name: "line breaks round a cell", text: "a,b\n1,\"\nx\n\"\n2,y\n", want: "a:number|b:text\n1|x\n2|y\n"},
 		{name: "1.234 alone", text: "a;b\n1.234;1\n", want: "a:number|b:number\n1.234|1\n"},
 		{name: "1.234 among commas", text: "a;b;c\n1.234;1,5;1,234\n", want: "a:number|b:number|c:number\n1234|1.5|1.234\n"},
 		{name: "--decimal", text: "a\tb\n1,234\t1.5\n", want: "a:number|b:number\n1.234|1.5\n", options: data.Options{Decimal: "comma"}},
@@ -104,6 +110,8 @@ func TestFaultsAreLocated(t *testing.T) {
 		"a,b\n1,1e999\n":                                  `t.csv:2: column "b": "1e999" is not a finite number`,
 		"a,b\n1,12 kg\n2,500g\n":                          `t.csv:2: column "b": "12 kg" is a number with a unit`,
 		"a,b\n1,12 furlongs\n2,3 furlongs":                `t.csv:2: column "b": "12 furlongs" is a number with a unit`,
+		"a,b\n1,12pcs\n2,30pcs\n3,4pcs\n":                 `t.csv:2: column "b": "12pcs" is a number with a unit`,
+		"a,b\n1,x\n2,\"\n3,\"\n4,y\n":                     `t.csv:3: column "b": the quote that opens`,
 		"a,b\nkg,m\n1,2\n3,4\n":                           `t.csv:2: column "a": cannot read "kg" as a number`,
 		"a,b\n1,-\n2,-\n3,4\n":                            `t.csv:2: column "b": cannot read "-" as a number`,
 		"a,b\n1,2\n3,4,5\n6,7\n":                          `t.csv:3: the table has 2 columns, but the row "3,4,5" has 3`,

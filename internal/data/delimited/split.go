@@ -39,6 +39,7 @@ type progress struct {
 	boundary           int64 // the last one that a chunk was read up to
 	ended              bool
 	totalsLine         int64 // of the row of totals that was left out, or 0
+	underTotals        bool  // rows after it were left out too
 }
 
 func newSplitter(name string, reader io.Reader, d dialect, size int) *splitter {
@@ -109,7 +110,7 @@ func (s *splitter) fill(c *chunk, start []byte) (int, error) {
 }
 
 // wholeRows returns how many of a chunk's rows are sure to belong to the table.
-// A row of totals waits until it is known whether it is the last.
+// A row of totals waits until it is known whether data follows it.
 func (s *splitter) wholeRows(c *chunk, end int) int {
 	rows := len(c.rowEnds)
 	// The last byte may be half of a CRLF.
@@ -120,12 +121,16 @@ func (s *splitter) wholeRows(c *chunk, end int) int {
 	for last >= 0 && c.isBlank(last) {
 		last--
 	}
+	footer := last + 1
+	if s.totals != nil {
+		footer = s.totals.footer(last+1, func(row int) [][]byte { return c.cells(row, totalsBytes) })
+	}
 	switch {
-	case last >= 0 && s.totals != nil && s.totals.matches(c, last):
+	case footer <= last:
 		if s.ended {
-			s.totalsLine = c.lineOf(last)
+			s.totalsLine, s.underTotals = c.lineOf(footer), footer < last
 		}
-		return last
+		return footer
 	case s.ended:
 		return last + 1
 	}

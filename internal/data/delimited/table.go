@@ -169,7 +169,9 @@ func (t *table) splitter(size int) *splitter {
 func (t *table) counted(end progress) {
 	t.update(func(s *data.Schema) {
 		s.Rows, s.Counted, s.Warnings = end.rows, true, nil
-		if end.totalsLine > 0 {
+		if end.underTotals {
+			s.Warnings = []string{fmt.Sprintf("%s:%d: left out this row, which is labelled as totals, and the summaries or notes under it", s.Name, end.totalsLine)}
+		} else if end.totalsLine > 0 {
 			s.Warnings = []string{fmt.Sprintf("%s:%d: left out the last row, which is labelled as totals", s.Name, end.totalsLine)}
 		}
 	})

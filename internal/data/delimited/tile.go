@@ -78,7 +78,7 @@ func (t *tile) addRow(c *chunk, l *layout, row int) *data.Error {
 	}
 	c.list(&t.spare, c.rowStart(row), int(end))
 	if len(c.folds) > 0 && c.lineOf(row+1) > line+1 {
-		if err := t.checkFolded(l); err != nil {
+		if err := t.checkFolded(l, c.text[c.rowStart(row):end]); err != nil {
 			return err
 		}
 	}
@@ -91,9 +91,9 @@ func (t *tile) addRow(c *chunk, l *layout, row int) *data.Error {
 
 // checkFolded refuses a cell of several lines that does not end at its closing
 // quote, for a stray quote has then swallowed the rows between.
-func (t *tile) checkFolded(l *layout) *data.Error {
+func (t *tile) checkFolded(l *layout, row []byte) *data.Error {
 	for j, end := range t.spare.ends {
-		if text := cell.Trim(t.text[t.spare.starts[j]:end]); bytes.ContainsAny(text, "\r\n") && text[len(text)-1] != '"' {
+		if text := cell.Trim(t.text[t.spare.starts[j]:end]); bytes.ContainsAny(text, "\r\n") && (text[len(text)-1] != '"' || hasDittos(row, j, l)) {
 			return &data.Error{
 				Column: l.names[j],
 				Cause:  fmt.Sprintf("the quote that opens %s is not closed at the end of a cell", cell.Quote(string(text))),
@@ -102,6 +102,19 @@ func (t *tile) checkFolded(l *layout) *data.Error {
 		}
 	}
 	return nil
+}
+
+// hasDittos reports whether each of a row's lines is a row of the table by itself,
+// and the first and last have a lone quote in a column, as a ditto mark.
+func hasDittos(row []byte, column int, l *layout) bool {
+	lines := bytes.FieldsFunc(row, func(r rune) bool { return r == '\r' || r == '\n' })
+	for i, line := range lines {
+		cells := bytes.Split(line, []byte{byte(l.dialect)})
+		if len(cells) != len(l.names) || (i == 0 || i == len(lines)-1) && string(cell.Trim(cells[column])) != `"` {
+			return false
+		}
+	}
+	return len(l.names) > 1
 }
 
 func ragged(text []byte, width int, l *layout) *data.Error {

@@ -1,8 +1,10 @@
 package delimited
 
 import (
+	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/ridge/ridge/internal/data/cell"
 )
@@ -23,14 +25,15 @@ var (
 		"summe", "gesamt", "gesamtergebnis", "insgesamt", "suma", "summa", "razem", "итого", "всего", "合计", "总计", "合計", "합계",
 	}
 	// summaries do so only where a number belongs, since elsewhere they may be levels.
-	summaries = []string{"all", "overall", "mean", "average", "subtotal"}
+	summaries = []string{"all", "overall", "mean", "average", "median", "subtotal"}
 )
 
 func newTotals(rows []record, typed []bool) totals {
 	t := totals{typed: typed, levels: map[int]bool{}}
-	for _, r := range rows[:max(len(rows)-1, 0)] {
+	end := t.footer(len(rows), func(row int) [][]byte { return rows[row].cells })
+	for _, r := range rows[:min(end, max(len(rows)-1, 0))] {
 		for j, text := range r.cells {
-			if r.classes[j] == cell.Text && !typed[j] && t.isLabel(text, j) {
+			if sum, _ := t.label(text, j); sum && r.classes[j] == cell.Text && !typed[j] {
 				t.levels[j] = true
 			}
 		}
@@ -38,22 +41,50 @@ func newTotals(rows []record, typed []bool) totals {
 	return t
 }
 
-func (t totals) isLabel(text []byte, column int) bool {
+// label reports whether a cell marks a row of totals, or else one that may follow it, such as an average.
+func (t totals) label(text []byte, column int) (sum, summary bool) {
 	if len(text) == 0 || text[0] <= '9' || t.levels[column] {
-		return false
+		return false, false
 	}
-	words := strings.TrimRight(strings.ToLower(string(normalised(text))), ":. ")
+	words, _, _ := strings.Cut(strings.ToLower(string(normalised(text))), "(")
+	words = strings.TrimRight(words, ":. ")
 	first, _, _ := strings.Cut(words, " ")
 	misplaced := column < len(t.typed) && t.typed[column]
-	return slices.Contains(sums, words) || misplaced && (slices.Contains(sums, first) || slices.Contains(summaries, first))
+	return slices.Contains(sums, words) || misplaced && (slices.Contains(sums, first) || slices.Contains(summaries, first)),
+		slices.Contains(summaries, words)
 }
 
-// matches reports whether a row is labelled as totals.
-func (t totals) matches(c *chunk, row int) bool {
-	for j, text := range c.cells(row, totalsBytes) {
-		if t.isLabel(text, j) {
-			return true
+// footer returns the first of some rows' last few that are no data: a row of totals, and after it
+// any other summaries and notes. It returns rows if there is none.
+func (t totals) footer(rows int, cells func(row int) [][]byte) int {
+	const longest = 12
+	first, labels := rows, []string{}
+	for row, taken := rows-1, 0; row >= 0 && taken < longest; row-- {
+		filled, label, isSum := 0, "", false
+		for j, text := range cells(row) {
+			if len(text) > 0 {
+				filled++
+			}
+			if sum, summary := t.label(text, j); !isSum && (sum || summary) {
+				label, isSum = string(text), sum
+			}
+		}
+		switch {
+		case label != "" && slices.Contains(labels, label): // it is a level
+			return rows
+		case label != "":
+			labels = append(labels, label)
+		case filled > 1 || filled == 1 && !t.isNote(cells(row)):
+			return first
+		}
+		if taken += min(filled, 1); isSum {
+			first = row
 		}
 	}
-	return false
+	return first
+}
+
+// isNote reports whether a row of one value is text where a row of data would have numbers too.
+func (t totals) isNote(cells [][]byte) bool {
+	return slices.Contains(t.typed, true) && slices.ContainsFunc(cells, func(text []byte) bool { return bytes.ContainsFunc(text, unicode.IsLetter) })
 }
