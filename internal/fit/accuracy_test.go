@@ -146,3 +146,13 @@ func TestSinglePrecisionProductsLoseNoDigits(t *testing.T) {
 		}
 	}
 }
+
+func TestASquareDesignStaysOnTheFastRoute(t *testing.T) {
+	s := drawSample(3, 420, 420)
+	for _, x := range s.x {
+		x[1] = x[0] + 1e-4*x[1] // two rows all but equal make a faint direction
+	}
+	if summary := mustFit(t, s.source(), spec.Spec{Formula: "y ~ . - w", Lambda: list(1e3, 1e4)}).Summary; summary.Solver != "eigen" {
+		t.Errorf("solver = %s", summary.Solver)
+	}
+}

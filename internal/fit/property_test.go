@@ -43,15 +43,27 @@ func TestCrossValidationEqualsRefits(t *testing.T) {
 		for i := range folds {
 			folds[i] = float64(i % 3)
 		}
-		fit := firstFit(t, s.source(data.Numbers("fold", folds)), weighted(spec.Spec{Lambda: list(0.5, 40), Folds: spec.Folds{Column: "fold"}}))
-		for _, point := range fit.Curve {
-			var sum, weight float64
-			for i, w := range s.w {
-				train := s.rowsWhere(func(k int) bool { return folds[k] != folds[i] })
-				miss := s.miss(i, firstFit(t, train.source(), weighted(spec.Spec{Lambda: list(point.Lambda)})).Estimates)
-				sum, weight = sum+w*miss*miss, weight+w
+		for _, base := range []spec.Spec{
+			{},
+			{NoStandardize: true},
+			{NoStandardize: true, Inference: spec.NoInference, PenaltyFactors: []spec.TermValue{{Glob: "x1", Value: 0}}},
+			{Kernel: spec.Kernel{Kind: spec.RBF, Gamma: list(0.05)}},
+		} {
+			folded := base
+			folded.Lambda, folded.Folds = list(0.5, 40), spec.Folds{Column: "fold"}
+			for _, point := range firstFit(t, s.source(data.Numbers("fold", folds)), weighted(folded)).Curve {
+				var sum, weight float64
+				for fold := range 3 {
+					base.Lambda = list(point.Lambda)
+					test := s.rowsWhere(func(i int) bool { return i%3 == fold })
+					refit := mustFit(t, s.rowsWhere(func(i int) bool { return i%3 != fold }).source(), weighted(base))
+					for i, prediction := range predicted(t, refit, test) {
+						miss := test.y[i] - prediction
+						sum, weight = sum+test.w[i]*miss*miss, weight+test.w[i]
+					}
+				}
+				near(t, "score", 1e-9, list(point.Score), sum/weight)
 			}
-			near(t, "score", 1e-9, list(point.Score), sum/weight)
 		}
 	})
 }

@@ -16,12 +16,17 @@ const (
 	negligibleSquares = 0x1p-900
 )
 
+// A matrix is peeled if it has this many columns, and their lengths differ by less than this factor.
+const (
+	peeledOrder = 160
+	peeledRange = 1e12
+)
+
 // SVD returns a = Σ valuesⱼ·uⱼ·vⱼᵀ for a square or tall a, which it leaves unchanged.
 // The values descend, and uⱼ and vⱼ are the orthonormal rows of u and v.
 //
 // However the columns of a are scaled, each value has a relative error of about the roundoff times
-// the condition number of a with unit columns. The method is QR with column pivoting and then one-sided
-// Jacobi on the rows of R: Drmač and Veselić, "New fast and accurate Jacobi SVD algorithm" (2008).
+// the condition number of a with unit columns.
 func SVD(t team.Team, a Dense) (values []float64, u, v Dense, err error) {
 	n := a.Cols
 	if a.Rows < n {
@@ -34,12 +39,31 @@ func SVD(t team.Team, a Dense) (values []float64, u, v Dense, err error) {
 	}
 	exponent := svdExponent - exponentOf(simd.MaxAbs(columns.Data))
 	scaleByPowerOfTwo(exponent, columns.Data)
-	lengths := make([]float64, n)
+	lengths, shortest := make([]float64, n), math.Inf(1)
 	for k := range lengths {
-		lengths[k] = math.Ldexp(math.Sqrt(simd.SumSquares(columns.Row(k))), -exponent)
+		if lengths[k] = math.Ldexp(math.Sqrt(simd.SumSquares(columns.Row(k))), -exponent); simd.MaxAbs(columns.Row(k)) > 0 {
+			shortest = min(shortest, lengths[k])
+		}
 	}
+	decompose := rotate
+	if n >= peeledOrder && slices.Max(lengths) < peeledRange*shortest {
+		scaleByPowerOfTwo(-svdExponent, columns.Data)
+		decompose, exponent = peel, exponent-svdExponent
+	}
+	if values, u, v, err = decompose(t, columns); err != nil {
+		return nil, Dense{}, Dense{}, err
+	}
+	scaleByPowerOfTwo(-exponent, values)
+	sharpen(t, a, lengths, values, u, v)
+	return values, u, v, t.Err()
+}
 
+// rotate decomposes the matrix whose columns are the rows of columns, which it takes over.
+// The method is QR with column pivoting and then one-sided Jacobi on the rows of R:
+// Drmač and Veselić, "New fast and accurate Jacobi SVD algorithm" (2008).
+func rotate(t team.Team, columns Dense) (values []float64, u, v Dense, err error) {
 	// Rotating the rows of [R I] gives [Σ·V J], where R = Jᵀ·Σ·V.
+	n := columns.Rows
 	width := roundUp(n, 8)
 	both := New(n, 2*width)
 	r, rotations := both.View(0, 0, n, n), both.View(0, width, n, n)
@@ -53,7 +77,7 @@ func SVD(t team.Team, a Dense) (values []float64, u, v Dense, err error) {
 		simd.Scale(1/math.Sqrt(simd.SumSquares(rotations.Row(i))), both.Row(i))
 	}
 
-	values, u, v = make([]float64, n), New(n, a.Rows), New(n, n)
+	values, u, v = make([]float64, n), New(n, columns.Cols), New(n, n)
 	rank := 0
 	for j, row := range byDescendingNorm(r) {
 		copy(u.Row(j), rotations.Row(row))
@@ -66,9 +90,7 @@ func SVD(t team.Team, a Dense) (values []float64, u, v Dense, err error) {
 	}
 	q.apply(t, u)
 	completeBasis(t, v, rank)
-	scaleByPowerOfTwo(-exponent, values)
-	sharpen(t, a, lengths, values, u, v)
-	return values, u, v, t.Err()
+	return values, u, v, nil
 }
 
 // sharpen takes out of each vⱼ the rounding that it holds of earlier vectors, as a·vⱼ shows it.
@@ -104,15 +126,15 @@ func byDescendingNorm(m Dense) []int {
 	return order
 }
 
-// completeBasis fills the zero rows that follow the first rank rows of v, which are orthonormal, to make it orthogonal.
+// completeBasis fills the zero rows that follow the first rank rows of v, which are orthonormal, so that all are.
 func completeBasis(t team.Team, v Dense, rank int) {
 	n := v.Rows
 	if rank == n {
 		return
 	}
-	q := pivotedQR(t, v.View(0, 0, rank, n).Clone(), New(rank, rank))
+	q := pivotedQR(t, v.View(0, 0, rank, v.Cols).Clone(), New(rank, rank))
 	v.View(rank, rank, n-rank, n-rank).setIdentity()
-	q.apply(t, v.View(rank, 0, n-rank, n))
+	q.apply(t, v.View(rank, 0, n-rank, v.Cols))
 }
 
 // A pivoted is the Q = H₀·H₁⋯ and the column order of a QR factorisation.
@@ -134,10 +156,8 @@ func pivotedQR(t team.Team, columns, r Dense) pivoted {
 	for i := 0; i < n && t.Err() == nil; i++ {
 		longest := i + slices.Index(squares[i:], slices.Max(squares[i:]))
 		q.order[i], q.order[longest] = q.order[longest], q.order[i]
-		column, other := columns.Row(i), columns.Row(longest)
-		for k := range column {
-			column[k], other[k] = other[k], column[k]
-		}
+		column := columns.Row(i)
+		swap(column, columns.Row(longest))
 		column[i], q.tau[i] = householder(column[i], column[i+1:])
 		for k := range i + 1 {
 			r.Set(k, i, column[k])

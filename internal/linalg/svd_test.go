@@ -107,3 +107,24 @@ func TestSVDKeepsTheDeterminantOfGentlyGradedColumns(t *testing.T) {
 		t.Errorf("determinant = %v, want 2", got)
 	}
 }
+
+func TestPeelingKeepsSmallValuesAsRotationsDo(t *testing.T) {
+	const n = peeledOrder
+	random, q := normals(2), orthogonal(n, 3)
+	graded := filled[float64](n+9, n, func(i, j int) float64 { return random(i, j) * math.Pow(10, -11*float64(j*7%n)/n) })
+	faint := times(filled[float64](n+9, n, func(i, j int) float64 { return random(i, j) * math.Pow(10, -9*float64(j)/n) }), AsIs, q, AsIs)
+	for name, c := range map[string]struct {
+		a         Dense
+		tolerance float64
+	}{"graded columns": {graded, 1e-12}, "nearly dependent columns": {faint, 1e-5}} {
+		want, _, _, err := rotate(solo, c.a.Transposed(solo))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for j, got := range checkSVD(t, name, c.a) {
+			if !(math.Abs(got/want[j]-1) < c.tolerance) {
+				t.Errorf("%s: value %d = %v, want %v", name, j, got, want[j])
+			}
+		}
+	}
+}

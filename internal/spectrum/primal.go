@@ -101,7 +101,7 @@ func (p *Primal) Solve(lambda float64, gradient []float64) []float64 {
 // Unresolved returns the directions whose values are too small, beside Top, to be known well.
 func (p *Primal) Unresolved() linalg.Dense {
 	count := 0
-	for count < len(p.Values) && p.Values[count] < 1e-10*p.Top {
+	for count < len(p.Values) && p.Values[count] < faint*p.Top {
 		count++ // an eigendecomposition's values ascend
 	}
 	return p.Directions().View(0, 0, count, p.Basis.Cols)

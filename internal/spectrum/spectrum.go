@@ -48,8 +48,11 @@ func Along(target int, lambdas []float64) []Pick {
 // ErrDependent means that no λ can settle the fit.
 var ErrDependent = errors.New("the unpenalised terms depend on each other or outnumber the rows; leave one out, or give it a penalty")
 
-// Values below this share of Top are rounding.
-const resolution = 1e-13
+// Values below these shares of Top are rounding, and have few digits.
+const (
+	resolution = 1e-13
+	faint      = 1e-10
+)
 
 // dropped returns λ/(e + λ), the share of a direction that the fit leaves in the residual.
 func dropped(e, lambda float64) float64 {
@@ -68,6 +71,17 @@ func (s *Spectrum) Rank() int {
 		}
 	}
 	return rank
+}
+
+// Faint returns the number of directions that the rows span too weakly for their values to be known well.
+func (s *Spectrum) Faint() int {
+	count := 0
+	for _, e := range s.Values {
+		if e > 0 && e < faint*s.Top {
+			count++
+		}
+	}
+	return count
 }
 
 // Shrinkage returns the sum of eⱼ/(eⱼ + λ): the degrees of freedom of the penalised terms.

@@ -51,17 +51,26 @@ func (s *sample) fitExactly(f kernel.Function) (*plan.Solution, error) {
 
 // weighted returns √w, and √w times each target about its mean (targets × rows) with those means.
 func (s *sample) weighted() (roots []float64, y linalg.Dense, means []float64) {
-	response := s.held.Response(new(linalg.Dense))
-	roots, y, means = s.held.RootWeights(), response.Transposed(s.Team), make([]float64, response.Cols)
+	means = make([]float64, s.held.Y.Cols)
 	if s.Intercept {
-		means, _ = design.Dense(response).Spread(s.Team, s.held.W)
+		means, _ = design.Dense(s.held.Response(new(linalg.Dense))).Spread(s.Team, s.held.W)
 	}
+	return s.held.RootWeights(), s.weightedAbout(means), means
+}
+
+func (s *sample) weightedAbout(means []float64) linalg.Dense {
+	roots, y := s.held.RootWeights(), s.held.Response(new(linalg.Dense)).Transposed(s.Team)
 	for k, mean := range means {
 		for i, root := range roots {
 			y.Set(k, i, root*(y.At(k, i)-mean))
 		}
 	}
-	return roots, y, means
+	return y
+}
+
+// fixedColumns returns the intercept's weighted column as a row, or no row without an intercept.
+func (s *sample) fixedColumns(roots []float64) linalg.Dense {
+	return linalg.Of(len(s.Estimates(0, nil)), len(roots), roots)
 }
 
 func (s *sample) gram(f kernel.Function) (*spectrum.Gram, error) {
@@ -73,7 +82,7 @@ func (s *sample) gram(f kernel.Function) (*spectrum.Gram, error) {
 	if s.held.W != nil {
 		linalg.ScaleBoth(s.Team, roots, k)
 	}
-	return spectrum.NewGram(s.Team, k, linalg.Of(len(s.Estimates(0, nil)), len(roots), roots), y)
+	return spectrum.NewGram(s.Team, k, s.fixedColumns(roots), y)
 }
 
 // byCholesky returns nil where K + λI is not safely positive definite.
@@ -177,32 +186,22 @@ func (d *decomposition) crossValidate(lambdas []float64) (sums []linalg.Dense, w
 
 // heldOut returns the weighted sums of squared errors (targets × λ) on test of the fits to train.
 func heldOut(p *plan.Problem, f kernel.Function, train, test *design.Held, lambdas []float64) (linalg.Dense, error) {
-	sums := linalg.New(len(p.Targets), len(lambdas))
 	s, err := ofRows(p, train)
 	if err != nil {
-		return sums, err
+		return linalg.Dense{}, err
 	}
-	d, err := s.decompose(f, true)
+	gram, err := s.gram(f)
 	if err != nil {
-		return sums, err
+		return linalg.Dense{}, err
 	}
-	columns, y := f.At(s.z).Matrix(p.Team, s.of(p, test).z), test.Response(new(linalg.Dense))
-	for target := range p.Targets {
-		picks := spectrum.Along(target, lambdas)
-		solved, err := d.Solve(p.Team, picks)
-		if err != nil {
-			return sums, err
-		}
-		intercepts := s.unweigh(solved, picks)
-		fitted := linalg.Product(p.Team, solved.Alpha, linalg.AsIs, columns, linalg.Transposed)
-		for l, intercept := range intercepts {
-			for i, value := range fitted.Row(l) {
-				miss := y.At(i, target) - intercept - value
-				sums.Row(target)[l] += test.Weight(i) * miss * miss
-			}
-		}
+	roots, _, means := s.weighted()
+	tested := s.of(p, test)
+	products, testRoots := f.At(s.z).Matrix(p.Team, tested.z), test.RootWeights()
+	for i, root := range testRoots {
+		simd.MulElem(products.Row(i), products.Row(i), roots)
+		simd.Scale(root, products.Row(i))
 	}
-	return sums, p.Team.Err()
+	return gram.HeldOut(p.Team, products, s.fixedColumns(testRoots), tested.weightedAbout(means), lambdas)
 }
 
 // unweigh turns each α into the coefficients of the kernel's columns, and returns the intercepts.

@@ -20,6 +20,7 @@ type validator struct {
 	folds    *tune.Folds
 	segments []*moments.Moments // nil for a wide design, or where they would be too large
 	sumOf    func(keep func(segment int) bool) *moments.Moments
+	gram     linalg.Dense // of a wide design's rows
 }
 
 // Past this size of all the segments' moments, each fold reads its own rows.
@@ -53,6 +54,7 @@ func reduceWithFolds(p *plan.Problem) (*training, *validator, error) {
 // and its weight. The folds are decomposed in the way that the whole was.
 func (v *validator) run(whole *decomposition, lambdas []float64) ([]linalg.Dense, []float64, error) {
 	sums, weights := make([]linalg.Dense, v.folds.Count), make([]float64, v.folds.Count)
+	v.gram = linalg.Dense{} // the penalty may have changed
 	across, within := whole.Team.Solo(), whole.Team
 	if v.segments != nil && len(whole.scales) <= 600 {
 		across, within = within, across // a small decomposition cannot keep a team busy
@@ -67,6 +69,9 @@ func (v *validator) run(whole *decomposition, lambdas []float64) ([]linalg.Dense
 }
 
 func (v *validator) fold(p *plan.Problem, whole *decomposition, fold int, lambdas []float64) (sums linalg.Dense, weight float64, err error) {
+	if whole.dual != nil {
+		return v.foldOfRows(p, whole.training, fold, lambdas)
+	}
 	var test design.Data
 	if p.Moments == nil {
 		p.Data, test = v.folds.Split(p.Data, fold)

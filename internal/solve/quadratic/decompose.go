@@ -141,7 +141,8 @@ func (d *decomposition) checkSpectrum() error {
 		return nil
 	}
 	if d.dual != nil {
-		if smallest, _ := d.Span(); d.held.X.Storage() == design.DenseStorage && (smallest < 1e-10*d.Top || d.Rank() < len(d.Values)/2) {
+		// A design that is nearly square has a few faint directions by chance, and those cannot move the choice.
+		if d.held.X.Storage() == design.DenseStorage && (d.Faint() > len(d.Values)/200 || d.Rank() < len(d.Values)/2) {
 			return errUnresolved
 		}
 		return nil

@@ -18,18 +18,28 @@ func (tr *training) penalised() []float64 {
 
 // gram states the problem by the inner products of the held rows.
 func (tr *training) gram() (*spectrum.Gram, error) {
-	t, roots := tr.Team, tr.held.RootWeights()
-	k := tr.held.X.Gram(t, tr.centre.Terms, tr.penalised())
+	return spectrum.NewGram(tr.Team, tr.innerProducts(), tr.fixedColumns(), tr.weightedTargets())
+}
+
+// innerProducts returns those of the weighted rows, over the penalised terms.
+func (tr *training) innerProducts() linalg.Dense {
+	k := tr.held.X.Gram(tr.Team, tr.centre.Terms, tr.penalised())
 	if tr.held.W != nil {
-		linalg.ScaleBoth(t, roots, k)
+		linalg.ScaleBoth(tr.Team, tr.held.RootWeights(), k)
 	}
-	y := linalg.New(len(roots), len(tr.totals))
-	weigh(tr.held.Response(new(linalg.Dense)), tr.centre.Targets, roots, y)
-	return spectrum.NewGram(t, k, tr.fixedColumns(roots), y.Transposed(t))
+	return k
+}
+
+// weightedTargets returns, as rows, the weighted targets about their centre.
+func (tr *training) weightedTargets() linalg.Dense {
+	y := linalg.New(tr.held.Y.Rows, len(tr.totals))
+	weigh(tr.held.Response(new(linalg.Dense)), tr.centre.Targets, tr.held.RootWeights(), y)
+	return y.Transposed(tr.Team)
 }
 
 // fixedColumns returns, as rows, the weighted unpenalised terms and then the intercept.
-func (tr *training) fixedColumns(roots []float64) linalg.Dense {
+func (tr *training) fixedColumns() linalg.Dense {
+	roots := tr.held.RootWeights()
 	free := tr.basis.Terms[:tr.basis.Free]
 	fixed := linalg.New(len(free)+len(tr.Estimates(0, nil)), len(roots))
 	tr.held.X.Columns(free, fixed.View(0, 0, len(free), len(roots)))

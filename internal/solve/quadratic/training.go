@@ -79,9 +79,17 @@ func reduceToRows(p *plan.Problem) (*training, error) {
 	if err != nil {
 		return nil, err
 	}
-	tr := &training{Problem: p, rows: int64(held.Y.Rows), weight: held.TotalWeight(), held: held}
-	tr.means, tr.squares = held.X.Spread(p.Team, held.W)
-	return tr, tr.settle(design.Dense(held.Response(new(linalg.Dense))).Spread(p.Team, held.W))
+	return ofRows(p, held, held.W, held.Y.Rows)
+}
+
+// ofRows trains on so many of the held rows. The others have 0 among the weights, which may be nil for ones.
+func ofRows(p *plan.Problem, held *design.Held, weights []float64, rows int) (*training, error) {
+	tr := &training{Problem: p, rows: int64(rows), weight: float64(rows), held: held}
+	if weights != nil {
+		tr.weight = simd.Sum(weights)
+	}
+	tr.means, tr.squares = held.X.Spread(p.Team, weights)
+	return tr, tr.settle(design.Dense(held.Response(new(linalg.Dense))).Spread(p.Team, weights))
 }
 
 // settle fills in what follows from the means and the sums of squares about them.
