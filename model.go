@@ -50,19 +50,7 @@ func (m *Model) Coefficient(term string) (Coefficient, bool) {
 }
 
 // Save writes the model to a .ridge file, which appears whole or not at all.
-func (m *Model) Save(path string) error { return save(path, m.Write) }
-
-func save(path string, write func(io.Writer) error) error {
-	file, err := output.Create(path)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.Commit()
-}
+func (m *Model) Save(path string) error { return output.Save(path, m.Write) }
 
 // Write writes the bytes of a .ridge file.
 func (m *Model) Write(w io.Writer) error { return m.fitted().Write(w) }

@@ -7,6 +7,7 @@ import (
 	"github.com/ridge/ridge/data"
 	"github.com/ridge/ridge/internal/accumulate"
 	tables "github.com/ridge/ridge/internal/data"
+	"github.com/ridge/ridge/internal/output"
 )
 
 // Moments is the sums of some rows: all that least squares needs of them, in a
@@ -54,7 +55,7 @@ func (m *Moments) Rows() int64 { return m.sums.Rows() }
 func (m *Moments) Warnings() []string { return m.warnings }
 
 // Save writes a .moments file, which appears whole or not at all.
-func (m *Moments) Save(path string) error { return save(path, m.Write) }
+func (m *Moments) Save(path string) error { return output.Save(path, m.Write) }
 
 // Write writes the bytes of a .moments file.
 func (m *Moments) Write(w io.Writer) error { return m.sums.Write(w) }

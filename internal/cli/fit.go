@@ -7,12 +7,14 @@ import (
 
 	"github.com/ridge/ridge"
 	"github.com/ridge/ridge/internal/model"
+	"github.com/ridge/ridge/internal/output"
 	"github.com/ridge/ridge/internal/spec"
+	"github.com/ridge/ridge/report"
 )
 
 type fitCommand struct {
 	analysis
-	output, coefficients string
+	output, coefficients, report string
 }
 
 func (s *session) fitCommand() *cobra.Command {
@@ -35,6 +37,7 @@ means 'y ~ .'. It may be left out where the format or --targets supplies the tar
 	c.addFlags(cmd, s.resultsTopic(
 		flag{"output", word(&c.output, "MODEL"), "save the model, for predict, score and show"},
 		coefficientsFlag(&c.coefficients),
+		flag{"report", word(&c.report, "F.html"), "write one web page with the summary, a diagnosis, plots and a slider for λ"},
 	))
 	return cmd
 }
@@ -55,15 +58,14 @@ func (c *fitCommand) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	source, _, err := c.begin(ctx)
+	page, err := s.create("--report", c.report)
 	if err != nil {
 		return err
 	}
-	m, err := ridge.Fit(ctx, source, c.spec)
+	m, err := c.fit(ctx, page)
 	if err != nil {
 		return err
 	}
-	fitted(m).Reading = c.reading
 	if modelFile != nil {
 		if err := m.Write(modelFile); err != nil {
 			return err
@@ -73,6 +75,28 @@ func (c *fitCommand) run(ctx context.Context, args []string) error {
 		return err
 	}
 	return s.conclude(m.Summary().Warnings, m.Summary().WriteJSON, m.String)
+}
+
+// fit fits the model, and reports on it to page unless that is nil.
+func (c *fitCommand) fit(ctx context.Context, page *output.File) (*ridge.Model, error) {
+	source, _, err := c.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if page == nil {
+		m, err := ridge.Fit(ctx, source, c.spec)
+		if err == nil {
+			fitted(m).Reading = c.reading
+		}
+		return m, err
+	}
+	r, err := report.New(ctx, source, c.spec)
+	if err != nil {
+		return nil, err
+	}
+	fitted(r.Model()).Reading = c.reading
+	r.Command = commandLine(fitted(r.Model()))
+	return r.Model(), r.Write(page)
 }
 
 // fitted returns what is inside a public model.

@@ -112,7 +112,7 @@ func (s *session) rootCommand() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		s.fitCommand(), s.pathCommand(), s.diagnoseCommand(), s.compareCommand(),
+		s.fitCommand(), s.pathCommand(), s.diagnoseCommand(), s.compareCommand(), s.plotCommand(),
 		s.predictCommand(), s.scoreCommand(), s.showCommand(), s.exportCommand(), s.accumulateCommand(), s.mergeCommand(),
 		s.versionCommand(), s.completionCommand(),
 	)

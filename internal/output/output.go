@@ -210,3 +210,16 @@ func (f *File) failed(err error) error {
 	}
 	return fmt.Errorf("cannot write %s: %w", f.path, err)
 }
+
+// Save has write fill a file, which appears only if that succeeds.
+func Save(path string, write func(io.Writer) error) error {
+	file, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := write(file); err != nil {
+		return err
+	}
+	return file.Commit()
+}

@@ -43,7 +43,7 @@ func Summary(summary *result.Summary, s spec.Spec) string {
 func size(summary *result.Summary, s spec.Spec) string {
 	text := Count(summary.Rows, "row")
 	if summary.RowsDropped > 0 {
-		text += fmt.Sprintf(" (%s dropped)", grouped(summary.RowsDropped))
+		text += fmt.Sprintf(" (%s dropped)", Grouped(summary.RowsDropped))
 	}
 	if s.Kernel.Kind == "" {
 		text += ", " + Count(len(summary.Terms)-Slopes(summary.Terms), "term")
@@ -68,7 +68,7 @@ func (p *page) tuning(fit *result.Fit, s spec.Spec) {
 	for _, setting := range fit.Settings {
 		settings.add(strings.NewReplacer("_", " ", "lambda", "λ").Replace(setting.Name), setting.Value)
 	}
-	switch how := howChosen(fit, s); {
+	switch how := HowChosen(fit, s); {
 	case s.Estimator != "":
 		if fit.Select != "fixed" && how != "" && len(settings) > 0 {
 			settings[0] += " " + how
@@ -142,7 +142,7 @@ func (p *page) coefficients(summary *result.Summary, k int, s spec.Spec) {
 	}
 	if estimates := fit.Estimates[Slopes(summary.Terms):]; fit.L1Ratio > 0 || s.Estimator == spec.Subset {
 		kept := slices.DeleteFunc(slices.Clone(estimates), func(estimate float64) bool { return estimate == 0 })
-		p.line("Kept %s of %s; the rest are exactly 0.", grouped(len(kept)), Count(len(estimates), "term"))
+		p.line("Kept %s of %s; the rest are exactly 0.", Grouped(len(kept)), Count(len(estimates), "term"))
 	}
 }
 
@@ -167,7 +167,7 @@ func (p *page) classes(summary *result.Summary, s spec.Spec) {
 	if len(summary.Fits) > fewClasses {
 		listed := positions(min(len(summary.Fits), longTable))
 		p.table(labels("Class", listed, func(k int) string { return summary.Fits[k].Class }), largestTerms(summary, listed))
-		p.line("%s of %s; --coefficients FILE gives every estimate.", grouped(len(listed)), Count(len(summary.Fits), "class"))
+		p.line("%s of %s; --coefficients FILE gives every estimate.", Grouped(len(listed)), Count(len(summary.Fits), "class"))
 		return
 	}
 	listed := Shown(summary.Terms, func(j int) (size float64) {
@@ -189,7 +189,7 @@ func (p *page) classes(summary *result.Summary, s spec.Spec) {
 func (p *page) manyTargets(summary *result.Summary, s spec.Spec) {
 	fits := summary.Fits
 	p.gap()
-	if how := howChosen(&fits[0], s); how != "" {
+	if how := HowChosen(&fits[0], s); how != "" {
 		p.wrap("", "λ is "+how+".")
 		p.gap()
 	}
@@ -214,7 +214,7 @@ func (p *page) manyTargets(summary *result.Summary, s spec.Spec) {
 	}
 	p.table(append(each, largestTerms(summary, positions(len(listed))))...)
 	if len(listed) < len(fits) {
-		p.line("… and %s more", grouped(len(fits)-len(listed)))
+		p.line("… and %s more", Grouped(len(fits)-len(listed)))
 		p.gap()
 		p.table(overall...)
 	}

@@ -132,16 +132,17 @@ func Count[N int | int64](n N, thing string) string {
 	case n == 1:
 		return "1 " + thing
 	case strings.HasSuffix(thing, "s"):
-		return grouped(n) + " " + thing + "es"
+		return Grouped(n) + " " + thing + "es"
 	}
-	return grouped(n) + " " + thing + "s"
+	return Grouped(n) + " " + thing + "s"
 }
 
-func grouped[N int | int64](n N) string {
+// Grouped writes a count with commas.
+func Grouped[N int | int64](n N) string {
 	if n < 1000 {
 		return fmt.Sprint(n)
 	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
+	return fmt.Sprintf("%s,%03d", Grouped(n/1000), n%1000)
 }
 
 // Shorten cuts text that is longer than a few lines, such as a formula that names thousands of terms.

@@ -48,10 +48,11 @@ func Choice(fit *result.Fit, s spec.Spec) string {
 	if s.GlmnetScale {
 		scale = " on glmnet's scale"
 	}
-	return fmt.Sprintf("λ = %s%s, %s", Brief(fit.Lambda), scale, howChosen(fit, s))
+	return fmt.Sprintf("λ = %s%s, %s", Brief(fit.Lambda), scale, HowChosen(fit, s))
 }
 
-func howChosen(fit *result.Fit, s spec.Spec) string {
+// HowChosen is the second half of Choice, such as "chosen by cross-validation".
+func HowChosen(fit *result.Fit, s spec.Spec) string {
 	switch fit.Select {
 	case "":
 		return ""
