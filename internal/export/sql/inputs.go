@@ -68,7 +68,7 @@ func dateCases(text string) string {
 	years := fmt.Sprintf("FLOOR(%s + (%s - 3) / 12)", year, month)
 	days := fmt.Sprintf("365 * %[1]s + FLOOR(%[1]s / 4) - FLOOR(%[1]s / 100) + FLOOR(%[1]s / 400)"+
 		" + FLOOR((153 * (%[2]s + CASE WHEN %[2]s < 3 THEN 9 ELSE -3 END) + 2) / 5) + %[3]s - 719469", years, month, day)
-	return fmt.Sprintf("\n      WHEN %[1]s LIKE '____-__-__%%' THEN %[2]s + %[3]s\n      WHEN %[1]s LIKE '__:__%%' THEN %[4]s",
+	return fmt.Sprintf("\n      WHEN %[1]s LIKE '____-__-__%%' THEN %[2]s\n        + CASE WHEN %[1]s LIKE '__________' THEN 0 ELSE %[3]s END\n      WHEN %[1]s LIKE '__:__%%' THEN %[4]s",
 		text, days, clock("SUBSTRING("+text+", 12)"), clock(text))
 }
 
