@@ -163,6 +163,9 @@ func (s *Spectrum) Gauge(fit Pick) tune.Gauge {
 
 // Condition returns how much the decomposition's rounding is magnified in a fit at λ.
 func (s *Spectrum) Condition(lambda float64) float64 {
+	if len(s.Values) == 0 && math.IsInf(s.Top, 1) {
+		return s.Top // every term is unpenalised, and their factor is poor
+	}
 	if len(s.Values) == 0 || s.Top == 0 {
 		return 1
 	}
