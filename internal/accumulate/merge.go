@@ -44,7 +44,7 @@ func open(ctx context.Context, source data.Source) (*Sums, error) {
 	if err != nil {
 		return nil, err
 	}
-	part := Of(table)
+	part, _ := Of(table)
 	if part == nil {
 		err = &data.Error{File: table.Schema().Name, Cause: "this is not one moments file", Remedy: `make one with "ridge accumulate"`}
 	}

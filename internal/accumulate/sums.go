@@ -7,6 +7,8 @@ package accumulate
 import (
 	"context"
 	"iter"
+	"path/filepath"
+	"strings"
 
 	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/frame"
@@ -73,11 +75,14 @@ func (s *Sums) Parts(context.Context, data.Request) iter.Seq2[data.Part, error] 
 	}
 }
 
-// Of returns the sums that a table stands for, or nil for a table of rows.
-func Of(table data.Table) *Sums {
+// Of returns the sums that a table stands for, or nil for a table of rows. It refuses a glob of several moments files.
+func Of(table data.Table) (*Sums, error) {
 	if file, ok := table.(interface{ Unwrap() data.Table }); ok {
 		table = file.Unwrap()
 	}
-	sums, _ := table.(*Sums)
-	return sums
+	sums, ok := table.(*Sums)
+	if name := table.Schema().Name; !ok && strings.EqualFold(filepath.Ext(name), Extension) {
+		return nil, &data.Error{File: name, Cause: "several moments files match", Remedy: `add them up with "ridge merge" first`}
+	}
+	return sums, nil
 }

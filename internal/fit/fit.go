@@ -60,7 +60,9 @@ func analyse[Result any](ctx context.Context, source data.Source, s spec.Spec, w
 
 // pose hands work the study of a table of rows, or of moments that stand for them.
 func pose(t team.Team, table data.Table, s spec.Spec, work func(study) error) error {
-	if sums := accumulate.Of(table); sums != nil {
+	if sums, err := accumulate.Of(table); err != nil {
+		return err
+	} else if sums != nil {
 		whole, err := sums.Pose(t, s)
 		if err != nil {
 			return err
@@ -86,6 +88,9 @@ func (st study) model() (*model.Model, error) {
 	solution, err := inRange(p, solve, restoreSolution)
 	if err != nil {
 		return nil, err
+	}
+	if p.Moments != nil {
+		accumulate.Withhold(solution)
 	}
 	report := st.report()
 	terms, scales := st.coefficients(solution.Scales)

@@ -119,9 +119,9 @@ func (f *finisher) trace(w *walker, lambdas []float64) ([]result.Step, error) {
 		return steps, nil
 	}
 	if f.Moments != nil {
-		if inflation := slices.Max(inflations); inflation > 100*mostInflation {
-			f.solution.Warnings = append(f.solution.Warnings, fmt.Sprintf("the terms in the fit of %s are so nearly dependent that moments give "+
-				"about %.0f digits of their estimates; fit from the rows for more", f.Targets[w.target], 15-math.Log10(inflation)))
+		if slices.Max(inflations) > 100*mostInflation {
+			return nil, fmt.Errorf("the terms in the fit of %s are too nearly dependent to get 8 digits from moments; "+
+				"fit from the rows, or give a larger --lambda", f.Targets[w.target])
 		}
 		return steps, nil
 	}
