@@ -71,6 +71,12 @@ func TestSheets(t *testing.T) {
 			rows: row(`<c r="B1" t="s"><v>0</v></c>`) + `<row r="4"><c r="B4" t="str"><v>a</v></c>` + word("b") + `</row>` +
 				row("<c/>", value(0, "1")) + row("<c/>", value(0, "3"), `<c><f>2+2</f><v>4</v></c>`) + row("<c/>", word("Total"), value(0, "4")),
 		},
+		{
+			name: "markup", want: "a:text|b_x0041_:text\n<&é|東京\n",
+			rows: row(word("_x0061_"), word("b_x005F_x0041_")) + `<x:row><x:c t='str'><x:f>A1</x:f><x:v><![CDATA[<&]]><!-- c -->&#233;</x:v></x:c>` +
+				`<c t="inlineStr"><is><t/><r><t xml:space="preserve">東京</t></r><rPh><t>トウキョウ</t></rPh></is></c></x:row>`,
+		},
+		{name: "lost string", rows: header + row(typed("s", "1")), want: "row 2 refers to a string that the workbook lacks"},
 		{name: "by name", sheet: "OLD", want: "old:number\n7\n"},
 		{name: "by number", sheet: "1", want: "old:number\n7\n"},
 		{name: "no such sheet", sheet: "Autumn", want: `it has no sheet "Autumn"; --sheet can be "Old", "New"`},

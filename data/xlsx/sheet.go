@@ -1,11 +1,11 @@
 package xlsx
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,22 +13,11 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/ridge/ridge/internal/data"
-	"github.com/ridge/ridge/internal/team"
 )
 
-// The limits on the rectangle that a sheet's values span. A few bytes of a
-// workbook can stand for far more, as a distant cell or a shared string.
-const (
-	mostCells = 1 << 27
-	mostText  = 1<<31 - 1
-)
-
-var errTooManyCells = fmt.Errorf("its values span more than the limit of %d cells", mostCells)
-
-// A sheet is the values of a worksheet's cells as they are stored, and their kinds.
+// A sheet is the cells of a worksheet that hold something, row by row.
 type sheet struct {
-	values   [][]string
-	kinds    [][]kind
+	cells    []cell
 	date1904 bool
 }
 
@@ -68,98 +57,63 @@ func (s *sheet) load(ctx context.Context, book *excelize.File, name string) erro
 		return err
 	}
 	s.date1904 = book.WorkBook.WorkbookPr != nil && book.WorkBook.WorkbookPr.Date1904
-	dates := dateStyles(book)
-	readers := []func() error{
-		func() (err error) { s.kinds, err = readKinds(ctx, chosen.xml, dates); return err },
-		func() (err error) { s.values, err = readValues(ctx, book, chosen.name); return err },
+	r := cellReader{
+		markup: newMarkup(chosen.xml), dates: dateStyles(book), shared: sharedStrings(part(book, stringsPart)),
+		cells: make([]cell, 0, bytes.Count(chosen.xml, []byte("</c>"))),
 	}
-	err = team.New(ctx, 0, nil).Try(len(readers), func(_, i int) error { return guarded(readers[i]) })
-	if err == nil && name == "" && len(sheets) > 1 && s.isCover() {
+	if err := r.read(ctx); err != nil {
+		return fmt.Errorf("cannot read the sheet: %w", err)
+	}
+	if s.cells = r.cells; name == "" && len(sheets) > 1 && s.isCover() {
 		return fmt.Errorf("its first sheet, %q, holds no table; %s", chosen.name, choices(sheets))
 	}
-	return err
+	return nil
 }
 
 // isCover reports whether the sheet holds nothing but lines of text.
 func (s *sheet) isCover() bool {
-	for i, row := range s.values {
-		j := slices.IndexFunc(row, isFilled)
-		if j >= 0 && (s.kindAt(i, j) != text || slices.ContainsFunc(row[j+1:], isFilled)) {
+	for i, c := range s.cells {
+		if c.kind != text || i > 0 && s.cells[i-1].row == c.row {
 			return false
 		}
 	}
 	return true
 }
 
-func isFilled(value string) bool { return value != "" }
-
-func readValues(ctx context.Context, book *excelize.File, name string) ([][]string, error) {
-	rows, err := book.Rows(name)
-	if err != nil {
-		return nil, err
-	}
-	var values [][]string
-	for width, size := 0, 0; err == nil && rows.Next(); {
-		var row []string
-		row, err = rows.Columns(excelize.Options{RawCellValue: true})
-		for _, value := range row {
-			size += len(value)
-		}
-		values, width = append(values, row), max(width, len(row))
-		switch {
-		case err != nil:
-		case len(row) > 0 && len(values)*width > mostCells:
-			err = errTooManyCells
-		case size >= mostText:
-			err = errors.New("its cells hold more than the limit of 2 GB of text")
-		default:
-			err = ctx.Err()
-		}
-	}
-	return values, errors.Join(err, rows.Close())
-}
-
 // text writes a line for each row, from the first column that holds anything.
 func (s *sheet) text() ([]byte, error) {
-	first, end := excelize.MaxColumns, 0
-	for _, row := range s.values {
-		if j := slices.IndexFunc(row, isFilled); j >= 0 {
-			first, end = min(first, j), max(end, len(row))
-		}
-	}
-	if end == 0 {
+	if len(s.cells) == 0 {
 		return nil, errors.New("the sheet is empty")
 	}
-	var out []byte
-	for i, row := range s.values {
-		for j := first; j < end && len(row) > 0; j++ {
-			if j > first {
+	first, last, size := int32(excelize.MaxColumns), int32(0), 0
+	for _, c := range s.cells {
+		first, last, size = min(first, c.column), max(last, c.column), size+len(c.value)+1
+	}
+	rows := s.cells[len(s.cells)-1].row
+	if int64(rows)*int64(last) > mostCells {
+		return nil, fmt.Errorf("its values span more than the limit of %d cells", mostCells)
+	}
+	out, rest := make([]byte, 0, size), s.cells
+	for row := int32(1); row <= rows; row++ {
+		for column, filled := first, rest[0].row == row; column <= last && filled; column++ {
+			if column > first {
 				out = append(out, ',')
 			}
-			if j < len(row) {
-				out = s.appendCell(out, row[j], s.kindAt(i, j))
+			if len(rest) > 0 && rest[0].row == row && rest[0].column == column {
+				out, rest = s.appendCell(out, rest[0].value, rest[0].kind), rest[1:]
 			}
 		}
-		out, s.values[i] = append(out, '\n'), nil
+		out = append(out, '\n')
 	}
 	return out, nil
-}
-
-func (s *sheet) kindAt(i, j int) kind {
-	if i < len(s.kinds) && j < len(s.kinds[i]) {
-		return s.kinds[i][j]
-	}
-	return number
 }
 
 // appendCell writes a number bare, and anything else in quotes.
 func (s *sheet) appendCell(out []byte, value string, k kind) []byte {
 	switch {
-	case value == "" && k&formula != 0:
+	case k == unsaved:
 		// Being bare it counts as a number, so it stops a fit that uses its column.
 		return append(out, "(a formula with no saved result)"...)
-	case value == "":
-		return out
 	case k == truth:
 		value = strings.ToUpper(strconv.FormatBool(value == "1" || value == "true"))
 	case k != text:
@@ -167,7 +121,7 @@ func (s *sheet) appendCell(out []byte, value string, k kind) []byte {
 		if err != nil || math.IsInf(x, 0) || math.IsNaN(x) {
 			break
 		}
-		if k&^formula == number || x < 0 || x > lastSerial {
+		if k == number || x < 0 || x > lastSerial {
 			return data.AppendNumber(out, x)
 		}
 		value = s.date(x)

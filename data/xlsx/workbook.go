@@ -26,6 +26,7 @@ const (
 const (
 	workbookPart      = "xl/workbook.xml"
 	relationshipsPart = "xl/_rels/workbook.xml.rels"
+	stringsPart       = "xl/sharedStrings.xml"
 	saveAgain         = "save it as .xlsx or CSV, without a password"
 )
 
