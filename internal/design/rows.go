@@ -60,6 +60,26 @@ type Data interface {
 	Hold(t team.Team) (*Held, error)
 }
 
+// EachBatch hands all the rows to use, in their own storage. Data that has a
+// method of this name hands over some at a time, in memory that does not grow with the rows.
+func EachBatch(t team.Team, d Data, use func(*Held) error) error {
+	if batched, ok := d.(interface {
+		EachBatch(team.Team, func(*Held) error) error
+	}); ok {
+		return batched.EachBatch(t, use)
+	}
+	return UseHeld(t, d, use)
+}
+
+// UseHeld hands all the rows to use at once.
+func UseHeld(t team.Team, d Data, use func(*Held) error) error {
+	held, err := d.Hold(t)
+	if err != nil {
+		return err
+	}
+	return use(held)
+}
+
 // Held is a design in memory. It is itself Data.
 type Held struct {
 	X Matrix

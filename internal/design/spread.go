@@ -9,9 +9,9 @@ import (
 )
 
 // spreadOf is Matrix.Spread, given each term's Σw(x − origin) and Σw(x − origin)².
-// It measures from a row of the data, so a constant term gives exact zeros. If
-// that row lies so far out that digits cancel, it measures again from the mean.
-func spreadOf(x Matrix, w []float64, deviations func(origin []float64) (sums, squares []float64)) (mean, squares []float64) {
+// It measures from a row of the data, so a constant term gives exact zeros, or from 0 for
+// a term that is known to have some. If digits cancel, it measures again from the mean.
+func spreadOf(x Matrix, w []float64, hasZeros func(term int) bool, deviations func(origin []float64) (sums, squares []float64)) (mean, squares []float64) {
 	rows, terms := x.Dims()
 	mean = make([]float64, terms)
 	total := totalWeight(w, rows)
@@ -19,6 +19,11 @@ func spreadOf(x Matrix, w []float64, deviations func(origin []float64) (sums, sq
 		return mean, make([]float64, terms)
 	}
 	copyRows(x, max(slices.IndexFunc(w, func(w float64) bool { return w > 0 }), 0), linalg.Of(1, terms, mean))
+	for j := range mean {
+		if hasZeros(j) {
+			mean[j] = 0
+		}
+	}
 	for pass, again := 0, true; again && pass < 2; pass++ {
 		var sums []float64
 		sums, squares = deviations(mean)
@@ -33,7 +38,7 @@ func spreadOf(x Matrix, w []float64, deviations func(origin []float64) (sums, sq
 }
 
 func (d dense) Spread(t team.Team, w []float64) (mean, squares []float64) {
-	return spreadOf(d, w, func(origin []float64) (sums, squares []float64) { return d.deviations(t, w, origin) })
+	return spreadOf(d, w, func(int) bool { return false }, func(origin []float64) (sums, squares []float64) { return d.deviations(t, w, origin) })
 }
 
 func (d dense) deviations(t team.Team, w, origin []float64) (sums, squares []float64) {
@@ -53,14 +58,27 @@ func (d dense) deviations(t team.Team, w, origin []float64) (sums, squares []flo
 }
 
 func (s *sparse) Spread(t team.Team, w []float64) (mean, squares []float64) {
-	return spreadOf(s, w, func(origin []float64) (sums, squares []float64) { return s.deviations(t, w, origin) })
+	counts, used := s.counts(), s.usedRows(w)
+	hasZeros := func(j int) bool { return counts[j] < used }
+	return spreadOf(s, w, hasZeros, func(origin []float64) (sums, squares []float64) { return s.deviations(t, w, origin) })
+}
+
+// usedRows counts the rows that have weight.
+func (s *sparse) usedRows(w []float64) int {
+	used := s.rows
+	for _, w := range w {
+		if w == 0 {
+			used--
+		}
+	}
+	return used
 }
 
 // deviations counts the zeros of a term as one value that has the weight left over from its entries.
 func (s *sparse) deviations(t team.Team, w, origin []float64) (sums, squares []float64) {
 	const count, weight, sum, square, fields = 0, 1, 2, 3, 4
 	entries := make([]float64, fields*s.terms)
-	sumOfRuns(t, s.rows, fields*s.runRows(), entries, func(first, rows int, entries []float64) {
+	sumOfRuns(t, s.rows, s.runRows(), entries, func(first, rows int, entries []float64) {
 		for i := first; i < first+rows; i++ {
 			if w := weightOf(w, i); w > 0 {
 				indices, values := s.row(i)
@@ -74,12 +92,7 @@ func (s *sparse) deviations(t team.Team, w, origin []float64) (sums, squares []f
 			}
 		}
 	})
-	total, used := totalWeight(w, s.rows), float64(s.rows)
-	for _, w := range w {
-		if w == 0 {
-			used--
-		}
-	}
+	total, used := totalWeight(w, s.rows), float64(s.usedRows(w))
 	sums, squares = make([]float64, s.terms), make([]float64, s.terms)
 	for j, from := range origin {
 		term, zeros := entries[fields*j:], 0.0

@@ -234,3 +234,23 @@ func TestManyTargetsGetEachTargetsOwnScores(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeFactorGivesTheSlopeWithinItsLevels(t *testing.T) {
+	const rows, levels = 400_000, 130 // two batches of compressed rows
+	s, codes := drawSample(5, rows, 1), make([]float64, rows)
+	sums, counts := make([][2]float64, levels), make([]float64, levels)
+	for i := range codes {
+		level := i * levels / rows
+		codes[i], counts[level] = float64(level), counts[level]+1
+		sums[level][0], sums[level][1] = sums[level][0]+s.x[0][i], sums[level][1]+s.y[i]
+	}
+	// At λ = 0 the slope is that within the levels.
+	var xy, xx float64
+	for i, code := range codes {
+		level := int(code)
+		x, y := s.x[0][i]-sums[level][0]/counts[level], s.y[i]-sums[level][1]/counts[level]
+		xy, xx = xy+x*y, xx+x*x
+	}
+	fit := firstFit(t, s.source(data.Numbers("g", codes)), spec.Spec{Formula: "y ~ x1 + factor(g)", Lambda: list(0)})
+	near(t, "slope", 1e-11, fit.Estimates[1:2], xy/xx)
+}

@@ -99,9 +99,9 @@ func (p *Plan) Entries() int {
 
 // Sparse reports whether the columns are many and mostly 0, so that compressed rows suit them.
 func (p *Plan) Sparse() bool {
-	const fewZeros = 500
 	entries := p.Entries()
-	return p.width-entries > fewZeros && p.width > 4*entries
+	zeros := p.width - entries
+	return zeros > 500 && p.width > 4*entries || zeros > 120 && p.width > 12*entries
 }
 
 // stepOf returns the step that fills a column.

@@ -87,11 +87,46 @@ func (f *Frame) holdDense(t team.Team) (encoded, design.Outcomes, error) {
 }
 
 func (f *Frame) holdCompressed(t team.Team) (encoded, design.Outcomes, error) {
-	rows, entries := int(f.Shape().Rows), f.plans[termSide].Entries()
-	all := &data.Sparse{Columns: f.plans[termSide].Width(), Starts: make([]int64, 1, rows+1)}
-	all.Indices, all.Values = linalg.Make[int32](rows * entries)[:0], linalg.Make[float64](rows * entries)[:0]
-	var outcomes design.Outcomes
-	err := pass.Run(t, f.loaded(t), func() pass.Reducer[*worker] {
+	all, outcomes := f.newCompressed(int(f.Shape().Rows)), design.Outcomes{}
+	err := f.compress(t, all, &outcomes, func() error { return nil })
+	return encoded{sparse: all}, outcomes, err
+}
+
+// EachBatch is design.EachBatch. A batch is valid only until use returns.
+func (f *Frame) EachBatch(t team.Team, use func(*design.Held) error) error {
+	if f.bulk != nil || !f.compressed() || f.held.Load() != nil {
+		return design.UseHeld(t, f, use)
+	}
+	// Enough rows to be worth some work on every pair of terms.
+	terms := f.plans[termSide]
+	rows := max(1<<20, terms.Width()*terms.Width()/2) / (terms.Entries() + 1)
+	batch, outcomes := f.newCompressed(min(rows, int(f.Shape().Rows))), design.Outcomes{}
+	handOver := func(least int) (err error) {
+		if batch.Rows >= least {
+			err = use(&design.Held{X: design.Sparse(batch), Outcomes: outcomes})
+			*batch = data.Sparse{Columns: batch.Columns, Starts: batch.Starts[:1], Indices: batch.Indices[:0], Values: batch.Values[:0]}
+			emptyOutcomes(&outcomes)
+		}
+		return err
+	}
+	if err := f.compress(t, batch, &outcomes, func() error { return handOver(max(rows, 1)) }); err != nil {
+		return err
+	}
+	return handOver(1)
+}
+
+// newCompressed returns an empty matrix with room for so many rows.
+func (f *Frame) newCompressed(rows int) *data.Sparse {
+	entries := rows * f.plans[termSide].Entries()
+	return &data.Sparse{
+		Columns: f.plans[termSide].Width(), Starts: make([]int64, 1, rows+1),
+		Indices: linalg.Make[int32](entries)[:0], Values: linalg.Make[float64](entries)[:0],
+	}
+}
+
+// compress appends each part's rows in turn, and calls appended after each.
+func (f *Frame) compress(t team.Team, all *data.Sparse, outcomes *design.Outcomes, appended func() error) error {
+	return pass.Run(t, f.loaded(t), func() pass.Reducer[*worker] {
 		var terms data.Sparse
 		var part design.Outcomes
 		return pass.Reducer[*worker]{
@@ -102,15 +137,18 @@ func (f *Frame) holdCompressed(t team.Team) (encoded, design.Outcomes, error) {
 			Flush: func() error {
 				if terms.Rows > 0 {
 					appendRows(all, &terms)
-					appendOutcomes(&outcomes, &part)
+					appendOutcomes(outcomes, &part)
 				}
 				emptyRows(&terms)
-				part = design.Outcomes{Y: part.Y.Resized(0, 0), W: part.W[:0], Offset: part.Offset[:0], Group: part.Group[:0], Index: part.Index[:0]}
-				return nil
+				emptyOutcomes(&part)
+				return appended()
 			},
 		}
 	})
-	return encoded{sparse: all}, outcomes, err
+}
+
+func emptyOutcomes(o *design.Outcomes) {
+	*o = design.Outcomes{Y: o.Y.Resized(0, 0), W: o.W[:0], Offset: o.Offset[:0], Group: o.Group[:0], Index: o.Index[:0]}
 }
 
 func appendOutcomes(to, from *design.Outcomes) {

@@ -128,23 +128,35 @@ func (s *sorter) flushTo(totals []*Moments) {
 
 // ofSparse computes moments in time that follows the matrix's stored values.
 func ofSparse(t team.Team, d design.Data, groups int, groupOf func(*design.Outcomes, int) int) ([]*Moments, error) {
-	held, err := d.Hold(t)
-	if err != nil {
-		return nil, err
-	}
-	if groupOf == nil {
-		return []*Moments{ofHeld(t, held)}, t.Err()
-	}
-	members := make([][]int, groups)
-	for i := range held.Y.Rows {
-		g := groupOf(&held.Outcomes, i)
-		members[g] = append(members[g], i)
-	}
 	totals := make([]*Moments, groups)
-	for g, rows := range members {
-		totals[g] = ofHeld(t, held.Subset(t, rows))
+	add := func(g int, held *design.Held) {
+		if m := ofHeld(t, held); totals[g] == nil {
+			totals[g] = m
+		} else {
+			totals[g].Merge(m)
+		}
 	}
-	return totals, t.Err()
+	err := design.EachBatch(t, d, func(held *design.Held) error {
+		if groupOf == nil {
+			add(0, held)
+			return t.Err()
+		}
+		members := make([][]int, groups)
+		for i := range held.Y.Rows {
+			g := groupOf(&held.Outcomes, i)
+			members[g] = append(members[g], i)
+		}
+		for g, rows := range members {
+			add(g, held.Subset(t, rows))
+		}
+		return t.Err()
+	})
+	for g, m := range totals {
+		if m == nil {
+			totals[g] = New(d.Shape().Terms, d.Shape().Targets)
+		}
+	}
+	return totals, err
 }
 
 func ofHeld(t team.Team, held *design.Held) *Moments {
