@@ -38,6 +38,26 @@ func (g *Gram) parts() (fixed int, k, y linalg.Dense) {
 	return fixed, g.k.View(fixed, fixed, order, order), g.y.View(0, fixed, g.y.Rows, order)
 }
 
+// Top estimates the largest eigenvalue of K apart from F, by a few steps of the power method.
+func (g *Gram) Top(t team.Team) (top float64) {
+	_, k, _ := g.parts()
+	v, image := make([]float64, k.Rows), make([]float64, k.Rows)
+	for i := range v {
+		v[i] = math.Sin(float64(i*i + 1))
+	}
+	for range 5 {
+		linalg.MulVec(t, k, linalg.AsIs, v, image)
+		size := simd.MaxAbs(image)
+		if size == 0 {
+			break
+		}
+		simd.Scale(1/size, image)
+		top = size * math.Sqrt(simd.SumSquares(image)/simd.SumSquares(v))
+		v, image = image, v
+	}
+	return top
+}
+
 // Coefficients holds the solutions of some fits, one in each row.
 type Coefficients struct {
 	Alpha linalg.Dense // fits × rows

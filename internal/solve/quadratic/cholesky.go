@@ -116,8 +116,10 @@ func (tr *training) choleskyOfRows(s *solved, lambda float64) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	// The factor's own estimate can be too large by the number of rows. No eigenvalue is below λ.
+	bound := 1 + gram.Top(tr.Team)/lambda
 	factored, err := gram.Factor(tr.Team, lambda)
-	if err != nil || factored.Condition > tr.conditionLimit() {
+	if err != nil || min(factored.Condition, bound) > tr.conditionLimit() {
 		return false, err
 	}
 	s.slopes = tr.slopesOf(factored.Coefficients)
