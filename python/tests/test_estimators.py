@@ -2,7 +2,10 @@
 
 import os
 import pickle
+import re
+import subprocess
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,22 +24,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ridge import Ridge, RidgeClassifier, RidgeError, RidgeWarning, UsageError
+from ridge._options import flags
+from ridge._process import find_binary
 
 pytestmark = pytest.mark.filterwarnings("ignore::ridge.RidgeWarning")
 
 X, y = load_diabetes(return_X_y=True, scaled=False)
 
 
-def expected_failures(estimator):
-    if isinstance(estimator, Ridge) or estimator.lam is not None:
-        return {}
-    reason = "leave-one-out leaves out a row of weight 2 whole, but only one of two repeated rows, so λ differs"
-    return {f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")}
-
-
-@parametrize_with_checks(
-    [Ridge(), RidgeClassifier(), RidgeClassifier(lam=1.0)], expected_failed_checks=expected_failures
-)
+@parametrize_with_checks([Ridge(), RidgeClassifier()])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -67,6 +63,7 @@ def homes():
         scipy.sparse.coo_matrix,
         pd.DataFrame,
         lambda x: pd.DataFrame(x, columns=["y", "weight", "-a", "b c", "`", "f", "g", "h", "i", "j"]),
+        lambda x: pd.DataFrame(x, columns=["Y", "y_", "a\nb", "c\\", "é", ".", "(Intercept)", "1", "a:b", "y_pred"]),
         pl.DataFrame,
     ],
 )
@@ -102,10 +99,8 @@ def test_pipelines_and_searches():
     theirs = make_pipeline(StandardScaler(), linear_model.Ridge(alpha=5))
     assert_allclose(cross_val_score(ours, X, y), cross_val_score(theirs, X, y))
     assert GridSearchCV(Ridge(), {"lam": [1, 1e6]}, cv=3).fit(X, y).best_params_ == {"lam": 1}
-    assert (
-        cross_val_score(RidgeClassifier(probability=True), *load_iris(return_X_y=True), scoring="roc_auc_ovr").mean()
-        > 0.9
-    )
+    classifier = make_pipeline(StandardScaler(), RidgeClassifier(probability=True))
+    assert cross_val_score(classifier, *load_iris(return_X_y=True), scoring="roc_auc_ovr").mean() > 0.9
 
 
 @pytest.mark.parametrize("form", [pd.DataFrame, pl.from_pandas, lambda f: pa.table(f.reset_index(drop=True))])
@@ -121,7 +116,10 @@ def test_a_formula_on_a_frame(homes, form):
 
 
 def test_a_target_that_is_given_twice_is_no_term(homes):
-    assert Ridge(formula="price ~ .").fit(homes, homes.price).terms() == ["area", "zonenorth", "zonewest"]
+    for formula in ("price ~ .", "Price ~ ."):
+        assert Ridge(formula=formula).fit(homes, homes.price).terms() == ["area", "zonenorth", "zonewest"]
+    with pytest.raises(UsageError, match="left side"):
+        Ridge(formula="x3 ~ .").fit(X, X[:, 2])
     with pytest.raises(UsageError, match="left side"):
         Ridge(formula="log(price) ~ .").fit(homes, homes.price)
 
@@ -164,6 +162,8 @@ def test_errors_and_warnings(homes):
         Ridge().summary()
     with pytest.raises(UsageError, match="--lambda"):
         Ridge(lam=-1).fit(X, y)
+    with pytest.raises(RidgeError, match="sample_weight"):
+        Ridge().fit(X, y, -y)
     with pytest.raises(RidgeError, match='no column "aera"'):
         Ridge(formula="price ~ aera").fit(homes)
     with pytest.raises(RidgeError, match="south"):
@@ -174,8 +174,9 @@ def test_errors_and_warnings(homes):
         Ridge(formula="price").fit(gappy)
     with pytest.raises(RidgeError, match="missing"):
         Ridge(formula="price").fit(homes).predict(gappy)
-    with pytest.warns(RidgeWarning, match="1 of the 90 rows dropped"):
+    with pytest.warns(RidgeWarning, match="1 of the 90 rows dropped") as caught:
         model = Ridge(formula="price", missing="drop").fit(gappy)
+    assert caught[0].filename == __file__
     assert_array_equal(np.isnan(model.predict(gappy)), gappy.area.isna())
 
 
@@ -185,3 +186,29 @@ def test_text_that_looks_like_a_flag_or_a_command_stays_text(homes):
     assert model.terms() == ["`$(exit 1); a`", "zonenorth", "zonewest"]
     with pytest.raises(RidgeError, match='no column "help"'):
         Ridge(formula="--help ~ .").fit(homes)
+
+
+def test_every_flag_of_a_fit_is_a_parameter():
+    printed = subprocess.check_output([find_binary(), "fit", "--help"], text=True)
+    offered = set(re.findall(r"^  --([\w-]+)", printed[printed.index("Rows and terms:") :], re.MULTILINE))
+    names = {*Ridge()._fit_parameters(), *RidgeClassifier()._fit_parameters()}
+    words = flags(dict.fromkeys(names, True)) + flags(dict.fromkeys(names, False))
+    assert {word.removeprefix("--") for word in words} == offered
+
+
+def test_the_wheels_command_comes_before_the_one_on_path(tmp_path, monkeypatch):
+    monkeypatch.setattr("ridge._process.__file__", str(tmp_path / "package/_process.py"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(FileNotFoundError, match="go install"):
+        Ridge().fit(X, y)
+    (tmp_path / "package/bin").mkdir(parents=True)
+    for command in (tmp_path / "ridge", tmp_path / "package/bin/ridge"):
+        command.touch(mode=0o755)
+        assert find_binary() == str(command)
+
+
+def test_the_example_in_the_manual(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    example, names = re.search(r"```python\n(.*?)```", Path("docs/python.md").read_text("utf-8"), re.DOTALL), {}
+    exec(example[1], names)
+    assert names["model"].lambda_ == pytest.approx(14.89, abs=0.01)

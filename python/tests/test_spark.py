@@ -1,13 +1,12 @@
 """ridge.spark on a real cluster of two executors, against the fit of the same rows on one machine.
 
 A local cluster's workers serve web pages that cannot be turned off, so these tests run only where
-loopback is the sole network. .ci/python makes such a namespace.
+loopback is the sole network. .ci/python makes such a namespace, and says so with RIDGE_LOOPBACK_ONLY.
 """
 
 import json
 import os
 import pickle
-import socket
 import subprocess
 from pathlib import Path
 
@@ -20,9 +19,10 @@ from pyspark.sql import SparkSession
 
 import ridge.spark
 from ridge import Ridge, RidgeError, RidgeWarning, UsageError
+from ridge._process import find_binary
 
 pytestmark = [
-    pytest.mark.skipif([name for _, name in socket.if_nameindex()] != ["lo"], reason="needs a loopback-only network"),
+    pytest.mark.skipif("RIDGE_LOOPBACK_ONLY" not in os.environ, reason="needs a loopback-only network"),
     pytest.mark.filterwarnings("ignore::ridge.RidgeWarning"),
 ]
 
@@ -38,14 +38,21 @@ def loopback(tmp_path_factory):
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("SPARK_LOCAL_HOSTNAME", "localhost")
         patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # short jobs start sooner
         patch.setenv("SPARK_LOCAL_DIRS", str(tmp_path_factory.mktemp("spark")))
         yield
 
 
 @pytest.fixture(scope="module")
 def spark(loopback):
-    waiting = {"spark.scheduler.minRegisteredResourcesRatio": "1", "spark.cores.max": "2"}
-    session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=SETTINGS | waiting).getOrCreate()
+    waiting = {
+        "spark.cores.max": "2",
+        "spark.scheduler.minRegisteredResourcesRatio": "1",
+        "spark.scheduler.maxRegisteredResourcesWaitingTime": "120s",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)  # so that the executors lack this package
+        session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=SETTINGS | waiting).getOrCreate()
     yield session
     session.stop()
 
@@ -111,6 +118,31 @@ def test_equal_partitions_both_count_and_predictions_are_added(spark, rows):
     assert_allclose(got["y_pred"].to_numpy(), want.predict(rows), rtol=1e-10)
 
 
+def test_sparks_types_and_awkward_names(spark):
+    frame = spark.range(60, numPartitions=2).selectExpr(
+        "cast(id % 7 as decimal(9, 2)) as `a.b`",
+        "id % 3 = 0 as `c``d`",
+        "date_add(date '2024-01-01', cast(id * id as int)) as day",
+        "timestamp_seconds(id % 11 * 9000) as time",
+        "cast(sin(id) + id % 7 as float) as Y",
+        "array(id) as list",
+    )
+    model = ridge.spark.fit(frame, "y ~ . - list", lam=1)
+    want = Ridge(formula="y ~ . - list", lam=1).fit(table := frame.toArrow())
+    assert_same(model, want)
+    got = model.predict(frame).toArrow()
+    assert got["list"].to_pylist() == table["list"].to_pylist()
+    assert_allclose(got["Y_pred"].to_numpy(), want.predict(table), rtol=1e-10)
+
+
+def test_bad_rows_and_no_rows(spark):
+    frame = spark.range(9, numPartitions=1).selectExpr("id", "nullif(id, 4) as y")
+    with pytest.raises(Exception, match='column "y": the value is missing'):
+        ridge.spark.fit(frame, "y ~ id", missing="error")
+    with pytest.raises(RidgeError, match="no rows"):
+        ridge.spark.fit(frame.where("id < 0"), "y ~ id")
+
+
 def test_mistakes_are_refused_before_any_job(spark):
     frame = spark.range(5).selectExpr("id", "cast(raise_error('a job ran') as double) as y")
     with pytest.raises(RidgeError, match="--select loo needs the rows"):
@@ -126,6 +158,7 @@ def test_the_example(tmp_path):
     command = [
         "spark-submit",
         "--master=local[1]",
+        f"--files={find_binary()}",
         *settings,
         EXAMPLES / "spark_fit.py",
         table,

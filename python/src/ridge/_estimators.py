@@ -82,6 +82,8 @@ class _Estimator(Options, Fitted, BaseEstimator):  # type: ignore[misc]  # sciki
         weights = np.asarray(sample_weight, dtype=np.float64)
         if weights.ndim > 1:
             raise UsageError("sample_weight must have one value for each row")
+        if not (np.isfinite(weights) & (weights >= 0)).all():
+            raise RidgeError("every sample_weight must be finite and not negative")
         if not weights.any():
             raise RidgeError("every sample_weight is zero, so there are no rows to fit")
         return np.full(rows, weights) if weights.ndim == 0 else weights

@@ -79,7 +79,7 @@ def _flag(name: str, value: Any) -> Iterator[str]:
             yield flag
     elif isinstance(value, Mapping):
         yield from (f"{flag}={key}={item}" for key, item in value.items())
-    elif name == "penalty_matrix" and value not in ("diff1", "diff2"):
+    elif name == "penalty_matrix" and os.fspath(value) not in ("diff1", "diff2"):
         yield f"{flag}={os.path.abspath(value)}"
     elif np.ndim(value) > 0:
         yield f"{flag}={','.join(repr(float(item)) for item in value)}"

@@ -1,10 +1,12 @@
 """Running the command, and turning what it says into Python's errors and warnings."""
 
 import contextlib
+import inspect
 import os
 import shutil
 import subprocess
 import tempfile
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -94,4 +96,10 @@ def _report(status: int, stderr: str, warn: bool) -> None:
     if status != 0:
         raise RuntimeError(f"the ridge command ended with status {status}\n{message}".strip())
     for line in lines if warn else ():
-        warnings.warn(line.removeprefix("warning: "), RidgeWarning, stacklevel=4)
+        warnings.warn(line.removeprefix("warning: "), RidgeWarning, stacklevel=_depth())
+
+
+def _depth() -> int:
+    """Return the stacklevel at which the caller's warning points to the code that called this package."""
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    return next((level for level, frame in enumerate(frames) if frame.f_globals.get("__package__") != "ridge"), 1)

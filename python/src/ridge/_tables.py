@@ -1,6 +1,7 @@
 """Handing data to the command: arrays as .npy, sparse matrices as .npz, and frames as Arrow."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -60,9 +61,11 @@ def write_training(
     added = targets + ([] if weights is None else [weights])
     names = ["y"] if len(targets) == 1 else [f"y{k + 1}" for k in range(len(targets))]
     parameters = {}
+    if target is not None and (len(targets) > 1 or not isinstance(x, pa.Table) and target != "y"):
+        raise UsageError(f"y is given, and cannot take the name {target!r} here; leave the formula's left side empty")
     if isinstance(x, pa.Table):
-        if target is not None and len(targets) == 1:
-            x, names = x.select([j for j, name in enumerate(x.column_names) if name != target]), [target]
+        if target is not None:
+            x, names = _without(x, target), [target]
         names = [_unused(name, x.column_names) for name in names]
         names.append(_unused("weight", [*x.column_names, *names]))
         for name, column in zip(names, added, strict=False):
@@ -87,6 +90,17 @@ def _split(formula: str | None) -> tuple[str | None, str]:
         raise UsageError(f"y is given, so the left side of {formula!r} must be empty or one name; or leave out y")
     name = re.sub(r"\\([`\\])", r"\1", match["quoted"]) if match["quoted"] else match["bare"]
     return name, "." if match["terms"] is None else match["terms"].strip()
+
+
+def _without(x: pa.Table, target: str) -> pa.Table:
+    """Drop the column that the command would take for the target, so that it is not fitted to itself."""
+    spelling = str if target in x.column_names else folded
+    return x.select([j for j, name in enumerate(x.column_names) if spelling(name) != spelling(target)])
+
+
+def folded(name: str) -> str:
+    """Return what is common to the spellings by which the command finds a column."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

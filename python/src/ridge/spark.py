@@ -8,13 +8,13 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any, Literal
 
 import pyarrow as pa
 from pyspark import RDD, SparkFiles, TaskContext, cloudpickle
-from pyspark.sql import Column, DataFrame, functions
+from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType
 
@@ -27,6 +27,8 @@ __all__ = ["Model", "fit"]
 
 for _module in (sys.modules[__name__], _model, _process):
     cloudpickle.register_pickle_by_value(_module)
+
+_Task = Callable[[Iterable[pa.RecordBatch]], Iterator[pa.RecordBatch]]
 
 _FAN_IN = 32  # the most parts that one task, or the driver, merges
 
@@ -50,15 +52,15 @@ class Model(Fitted):
     ) -> DataFrame:
         """Return the frame with the columns of `ridge predict` added, such as `y_pred`."""
         words = flags({"se": se, "interval": interval, "level": level, "unseen": unseen})
-        read = {name.casefold() for name in self._columns}
-        inputs = [name for name in frame.columns if name.casefold() in read] or frame.columns[:1]
+        read = set(map(_tables.folded, self._columns))
+        inputs = [name for name in frame.columns if _tables.folded(name) in read] or frame.columns[:1]
         with Workspace() as space:
             empty = _tables.write(space, _no_rows(frame).select(inputs))
             added = from_arrow_schema(predictions(space, self._model, empty, words).schema)
         if taken := set(added.names) & set(frame.columns):
             raise RidgeError(f"the frame already has the column {min(taken)!r}; drop or rename it")
         task = partial(_predict, _ship(frame), self._model, inputs, [*words, _threads(frame)])
-        return frame.mapInArrow(task, StructType(frame.schema.fields + added.fields))
+        return _map(frame, frame.columns, task, StructType(frame.schema.fields + added.fields))
 
 
 def fit(frame: DataFrame, formula: str, *, seed: int = 0, **parameters: Any) -> Model:
@@ -76,7 +78,7 @@ def fit(frame: DataFrame, formula: str, *, seed: int = 0, **parameters: Any) -> 
         model._columns = _rehearse(space, frame, formula, row_flags, fit_flags)
         binary = _ship(frame)
         task = partial(_accumulate, binary, formula, [*row_flags, _threads(frame)], seed)
-        parts = _gather(binary, _only(frame, model._columns).mapInArrow(task, "part binary").rdd)
+        parts = _gather(binary, _map(frame, model._columns, task, "part binary").rdd)
         if not parts:
             raise RidgeError("the frame has no rows")
         (space / "frame.moments").write_bytes(_merge(space, parts))
@@ -103,13 +105,20 @@ def _rehearse(
     return columns
 
 
-def _only(frame: DataFrame, used: list[str]) -> DataFrame:
-    """Blank the columns that are not used, so that Spark never reads them but a formula may still name them."""
+def _map(frame: DataFrame, used: Collection[str], task: _Task, schema: StructType | str) -> DataFrame:
+    """Run a task on each partition. Spark reads only the used columns, and the task finds the others empty."""
+    # Columns travel under their positions, as mapInArrow fails on a name that has a dot or a backtick.
+    numbered = frame.toDF(*(f"c{j}" for j in range(len(frame.columns))))
+    kept = numbered.select(*(f"c{j}" for j, name in enumerate(frame.columns) if name in used))
+    return kept.mapInArrow(partial(_with_names, frame.columns, task), schema)
 
-    def column(name: str) -> Column:
-        return frame["`" + name.replace("`", "``") + "`"] if name in used else functions.lit(None).alias(name)
 
-    return frame if len(used) == len(frame.columns) else frame.select(*map(column, frame.columns))
+def _with_names(names: list[str], task: _Task, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def named(batch: pa.RecordBatch) -> pa.RecordBatch:
+        columns, empty = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(len(batch))
+        return pa.record_batch([columns.get(f"c{j}", empty) for j in range(len(names))], names=names)
+
+    return task(map(named, batches))
 
 
 def _ship(frame: DataFrame) -> str:
