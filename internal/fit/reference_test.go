@@ -52,3 +52,17 @@ func TestDiagnosisMatchesLm(t *testing.T) {
 		t.Errorf("findings: %s", text)
 	}
 }
+
+func TestAnExactFitIsNamedAndBlamesNoRow(t *testing.T) {
+	s := drawSample(1, 200, 3)
+	for i, x := range s.x[1] {
+		s.y[i] = x + 1.5
+	}
+	found, err := Diagnose(t.Context(), s.source(), spec.Spec{Formula: "y ~ . - w"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if text := strings.Join(found.Findings, " "); !strings.Contains(text, "give y exactly") || len(found.InfluentialRows) > 0 {
+		t.Errorf("findings: %s; rows: %v", text, found.InfluentialRows)
+	}
+}

@@ -15,20 +15,10 @@ import (
 // errWrongGuess ends a pass whose rows contradict the frame. The binder has learned from it.
 var errWrongGuess = fmt.Errorf("the table's levels are not those of its first rows: %w", data.ErrRevised)
 
-// New binds the spec's formula to a table. It reads the rows only if the formula has something to learn from them.
-func New(t team.Team, table data.Table, s spec.Spec) (*Frame, error) {
-	var frame *Frame
-	err := attempt(t, table, s, false, func(f *Frame) error {
-		frame = f
-		return nil
-	})
-	return frame, err
-}
-
 // With calls work with a frame of the table, and calls it again with another
 // whenever it returns data.ErrRevised. So that a large table is read only once,
 // the frame may take its levels from the first rows and check them during the
-// first pass. The last call of work always had the frame that New gives.
+// first pass. The last call of work always had the levels of all the rows.
 func With(t team.Team, table data.Table, s spec.Spec, work func(*Frame) error) error {
 	return attempt(t, table, s, true, work)
 }

@@ -171,3 +171,9 @@ func fails(t *testing.T, err error, words ...string) {
 }
 
 func (f fitted) warnings() string { return strings.Join(f.Report().Warnings, "\n") }
+
+// survey returns the frame whose levels come from all the rows, with no guess.
+func survey(t team.Team, table data.Table, s spec.Spec) (frame *Frame, err error) {
+	err = attempt(t, table, s, false, func(f *Frame) error { frame = f; return nil })
+	return frame, err
+}

@@ -156,7 +156,7 @@ func TestALateSurpriseGivesWhatAnEarlyOneWould(t *testing.T) {
 	}
 	for name, cell := range cases {
 		f := must(stream(long(cell), spec.Spec{Formula: "y"}))
-		surveyed := must(New(pair, long(cell), spec.Spec{Formula: "y"}))
+		surveyed := must(survey(pair, long(cell), spec.Spec{Formula: "y"}))
 		same(t, name, f.Encoding().Terms(), surveyed.Encoding().Terms()...)
 		same(t, name, f.x.Data, rowsOf(must(surveyed.Hold(pair)).X).Data...)
 		same(t, name+": attempts", []int{f.attempts}, 2)
@@ -195,7 +195,7 @@ func TestASmallTextTableIsParsedOnce(t *testing.T) {
 func TestPlainColumnsAreNotCopied(t *testing.T) {
 	x := generate(40, func(i int) float64 { return float64(i) })
 	table := &metered{Table: matrixTable(x, 4)}
-	f := must(New(pair, table, spec.Spec{}))
+	f := must(survey(pair, table, spec.Spec{}))
 	same(t, "rows read by New", []int64{table.rows.Load()}, 0)
 	must(0, pass.Each(pair, f.Parts(pair), func(b *design.Block) error {
 		if &b.X.Data[0] != &x[0] {

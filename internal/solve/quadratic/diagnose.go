@@ -126,9 +126,14 @@ type sway struct{ with, without float64 }
 
 var noSway = sway{math.NaN(), math.NaN()}
 
+// fitsExactly reports whether least squares leaves nothing of the target but rounding.
+func (d *decomposition) fitsExactly(found *result.Diagnosis) bool {
+	return found.Sigma*found.Sigma*float64(d.rows) < 1e-26*d.totals[0]
+}
+
 // influence lists the rows with the largest Cook's distance.
 func (d *decomposition) influence(found *result.Diagnosis) (sway, error) {
-	if d.Moments != nil || !(found.Sigma > 0) {
+	if d.Moments != nil || !(found.Sigma > 0) || d.fitsExactly(found) {
 		return noSway, nil
 	}
 	coefficients := float64(d.Fixed + d.Rank())

@@ -20,6 +20,9 @@ const (
 // findings says in plain sentences what stands out in a diagnosis.
 func (d *decomposition) findings(found *result.Diagnosis, sway sway) []string {
 	sentences := []string{d.collinearity(found)}
+	if d.fitsExactly(found) {
+		return append(sentences, fmt.Sprintf("The terms give %s exactly. If one of them was worked out from it, leave that one out of the formula.", found.Target))
+	}
 	if lambda := found.Lambdas[spec.REML]; !math.IsNaN(lambda) && d.Rank() > 0 {
 		sentences = append(sentences, fmt.Sprintf("REML chooses λ = %s, which keeps %.1f of %.0f degrees of freedom.",
 			rounded(lambda), d.DF(lambda, d.Intercept), d.DF(0, d.Intercept)))
