@@ -22,18 +22,26 @@ import (
 
 // kinds lists a model of each kind that the file must hold.
 var kinds = []struct {
-	sample string
-	spec   ridge.Spec
+	name, sample string
+	spec         ridge.Spec
 }{
-	{"insurance", ridge.Spec{Formula: "Claims ~ poly(Holders, 2) + Age * factor(District)"}},
-	{"cement", ridge.Spec{Formula: "y + x4 ~ . - 1", Select: ridge.CV, Inference: ridge.WithInference}},
-	{"cement", ridge.Spec{Formula: "y ~ (x1 + x2 + x3 + x4)^4"}},
-	{"cement", ridge.Spec{Formula: "y ~ 1", Lambda: ridge.Fixed(1)}},
-	{"cement", ridge.Spec{Formula: "y", L1Ratio: ridge.Fixed(0.5), Upper: []ridge.TermValue{{Glob: "*", Value: 1}, {Glob: "x1", Value: math.Inf(1)}}}},
-	{"mcycle", ridge.Spec{Formula: "accel ~ s(times, k = 6)"}},
-	{"quine", ridge.Spec{Formula: "Lrn ~ Days + Sex", Lambda: ridge.Fixed(1)}},
-	{"quine", ridge.Spec{Formula: "Age ~ Days + Sex", Lambda: ridge.Fixed(1)}},
-	{"quine", ridge.Spec{Formula: "Age ~ Days + Sex", Family: ridge.Classifier}},
+	{"factors", "insurance.csv", ridge.Spec{Formula: "Claims ~ poly(Holders, 2) + Age * factor(District)"}},
+	{"targets", "cement.csv", ridge.Spec{Formula: "y + x4 ~ . - 1", Select: ridge.CV, Inference: ridge.WithInference}},
+	{"wide", "cement.csv", ridge.Spec{Formula: "y ~ (x1 + x2 + x3 + x4)^4"}},
+	{"constant", "cement.csv", ridge.Spec{Formula: "y ~ 1", Lambda: ridge.Fixed(1)}},
+	{"bounded", "cement.csv", ridge.Spec{Formula: "y", L1Ratio: ridge.Fixed(0.5), Upper: []ridge.TermValue{{Glob: "*", Value: 1}, {Glob: "x1", Value: math.Inf(1)}}}},
+	{"filled", "cement.csv", ridge.Spec{Formula: "y ~ log(x1) + I(x2^2 / x3)", Missing: ridge.FillMissing, Weights: "x4"}},
+	{"differences", "cement.csv", ridge.Spec{Formula: "y", PenaltyMatrix: &ridge.PenaltyMatrix{Differences: 1}}},
+	{"subset", "cement.csv", ridge.Spec{Formula: "y", Estimator: ridge.Subset}},
+	{"spline", "mcycle.csv", ridge.Spec{Formula: "accel ~ s(times, k = 6)"}},
+	{"binomial", "quine.csv", ridge.Spec{Formula: "Lrn ~ Days + Sex", Lambda: ridge.Fixed(1)}},
+	{"multinomial", "quine.csv", ridge.Spec{Formula: "Age ~ Days + Sex", Lambda: ridge.Fixed(1)}},
+	{"poisson", "insurance.csv", ridge.Spec{Formula: "Claims ~ Group + offset(log(Holders))", Family: ridge.Poisson, Lambda: ridge.Fixed(1)}},
+	{"classifier", "quine.csv", ridge.Spec{Formula: "Age ~ Days + Sex", Family: ridge.Classifier}},
+	{"kernel", "cement.csv", ridge.Spec{Formula: "y", Kernel: ridge.Kernel{Kind: ridge.Matern}}},
+	{"nystrom", "mcycle.csv", ridge.Spec{Formula: "accel", Kernel: ridge.Kernel{Kind: ridge.RBF, Approx: ridge.Nystrom, Features: 8}}},
+	{"fourier", "mcycle.csv", ridge.Spec{Formula: "accel", Kernel: ridge.Kernel{Kind: ridge.RBF, Approx: ridge.Fourier, Features: 8}}},
+	{"genotypes", "herd.bed", ridge.Spec{Inference: ridge.NoInference}},
 }
 
 func bytesOf(model *ridge.Model) []byte {
@@ -44,7 +52,7 @@ func bytesOf(model *ridge.Model) []byte {
 
 func TestASavedModelIsTheSameModel(t *testing.T) {
 	for _, kind := range kinds {
-		source, path := sample(kind.sample), filepath.Join(t.TempDir(), "m.ridge")
+		source, path := data.File("testdata/"+kind.sample), filepath.Join(t.TempDir(), "m.ridge")
 		fitted, err := ridge.Fit(t.Context(), source, kind.spec)
 		if err != nil {
 			t.Errorf("%s: %v", kind.spec.Formula, err)
@@ -102,7 +110,7 @@ func withManifest(file, manifest []byte) (changed, old []byte) {
 
 var kindFiles = sync.OnceValue(func() (files [][]byte) {
 	for _, kind := range kinds {
-		files = append(files, bytesOf(must(ridge.Fit(context.Background(), sample(kind.sample), kind.spec))))
+		files = append(files, bytesOf(must(ridge.Fit(context.Background(), data.File("testdata/"+kind.sample), kind.spec))))
 	}
 	return files
 })
