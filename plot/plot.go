@@ -96,7 +96,7 @@ func New(ctx context.Context, kind Kind, source data.Source, s ridge.Spec, optio
 		if err != nil {
 			return nil, err
 		}
-		study := figure.NewStudy(fitted, k, 1, figure.Detail{Lines: 500, Dots: 5000})
+		study := figure.NewStudy(fitted, k, 1, figure.Detail{Lines: 500, Dots: 4000})
 		study.Terms = options.Terms
 		drawn, err := study.Figure(kind, k)
 		if err != nil {

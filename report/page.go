@@ -58,7 +58,7 @@ type writer struct {
 func newPage(fitted fit.Fitted) *page {
 	summary, asked := &fitted.Model.Summary, fitted.Model.Spec
 	p := &page{
-		Method: present.MethodName(summary, asked), Formula: present.Shorten(summary.Formula, 300), Overview: overview(summary, asked),
+		Method: present.MethodName(summary, asked), Formula: present.Shorten(summary.Formula, 300),
 		Warnings: summary.Warnings, FitsOf: "Target", Printed: present.Summary(summary, asked),
 	}
 	if text, err := json.MarshalIndent(asked, "", "  "); err == nil {
@@ -71,7 +71,8 @@ func newPage(fitted fit.Fitted) *page {
 	if count < len(summary.Fits) {
 		p.MoreFits = fmt.Sprintf("The first %d of %s can be picked here; the printed summary at the end covers the rest.", count, present.Grouped(len(summary.Fits)))
 	}
-	w := writer{figure.NewStudy(fitted, 0, count, figure.Detail{Lines: 60 + 360/count/count, Dots: max(2000/count, 600)}), p}
+	w := writer{figure.NewStudy(fitted, 0, count, figure.Detail{Lines: max(400/count/count, 60), Dots: max(2100/count, 600)}), p}
+	p.Overview = w.overview()
 	for k := range count {
 		p.Sections = append(p.Sections, w.section(k))
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ridge/ridge/internal/present"
@@ -11,21 +12,47 @@ import (
 )
 
 // overview says what was fitted to what.
-func overview(summary *result.Summary, asked spec.Spec) string {
+func (w writer) overview() string {
+	summary := &w.Model.Summary
 	what := summary.Fits[0].Target
 	if summary.Family.HasClasses() {
 		what = "the class of " + what
 	} else if len(summary.Fits) > 1 {
 		what = present.Count(len(summary.Fits), "target")
 	}
-	if asked.Kernel.Kind == "" {
-		what += " from " + present.Count(len(summary.Terms)-present.Slopes(summary.Terms), "term")
+	terms, splines := len(w.Problem.Terms), w.Model.Encoding.Smooths()
+	for _, spline := range splines {
+		terms -= spline.Count
+	}
+	switch {
+	case len(splines) == 0:
+		what += " from " + present.Count(terms, "term")
+	case terms == 0:
+		what += " from " + present.Count(len(splines), "spline")
+	default:
+		what += " from " + present.Count(len(splines), "spline") + " and " + present.Count(terms, "other term")
 	}
 	text := fmt.Sprintf("This model predicts %s. It was fitted to %s", what, present.Count(summary.Rows, "row"))
 	if summary.RowsDropped > 0 {
 		text += fmt.Sprintf(", leaving out %s with a missing value", present.Grouped(summary.RowsDropped))
 	}
-	return text + "."
+	return text + "." + w.accuracy()
+}
+
+// accuracy says how often a model of classes is right, and is empty for any other.
+func (w writer) accuracy() string {
+	if w.Problem.Classes == nil {
+		return ""
+	}
+	share, rows, err := w.Accuracy()
+	if err != nil {
+		return "" // the residuals fail alike, and say why
+	}
+	which := "them"
+	if int64(rows) < w.Model.Summary.Rows {
+		which = present.Grouped(rows) + " of them, taken at random"
+	}
+	return fmt.Sprintf(" It gives the right class for %.1f%% of %s; on new rows it will tend to do less well.", 100*share, which)
 }
 
 // words returns paragraphs about fit k for a reader who knows no ridge regression.
@@ -44,17 +71,19 @@ func penaltyWords(summary *result.Summary, f *result.Fit, asked spec.Spec) (sent
 	if plain, _ := present.WithoutSplines(summary.Terms, f); asked.Kernel.Kind != "" || len(plain) < len(summary.Terms) {
 		effect = "keeps the fit smooth"
 	}
-	switch lead := "A penalty " + effect + ", so that it follows the noise less."; {
+	switch lead := "A penalty " + effect + ", so that the model follows the noise less."; {
 	case asked.Estimator != "":
 	case f.Lambda == 0 && len(f.Bands) == 0:
 		sentences = []string{"There is no penalty: " + present.Choice(f, asked) + "."}
 	case math.IsNaN(f.Lambda):
 		sentences = []string{lead, "Each spline or band has its own strength λ, " + present.HowChosen(f, asked) + "."}
+	case slices.ContainsFunc(f.Bands, func(band result.Setting) bool { return band.Value != f.Lambda }):
+		sentences = []string{lead, "For the terms in no spline or band, its strength is " + present.Choice(f, asked) + "."}
 	default:
 		sentences = []string{lead, "Its strength is " + present.Choice(f, asked) + "."}
 	}
 	if len(f.Bands) > 1 || len(f.Bands) == 1 && f.Bands[0].Value != f.Lambda {
-		sentences = append(sentences, "By group, λ is "+settings(f.Bands, "%[2]s for %[1]s")+".")
+		sentences = append(sentences, "The groups have λ = "+settings(f.Bands, "%[2]s for %[1]s")+".")
 	}
 	if f.L1Ratio > 0 && f.L1Ratio < 1 {
 		sentences = append(sentences, "The L1 ratio is "+present.Brief(f.L1Ratio)+".")

@@ -9,6 +9,9 @@ import (
 // leader is the room for the line from a label to its series.
 const leader = 2 * cellWidth
 
+// slack allows for a browser whose font is wider than ours.
+const slack = 1.08
+
 // label returns a series' label, cut to leave most of the panel to the lines.
 func (l *Layout) label(s Series) string {
 	share := 0.27
@@ -22,7 +25,7 @@ func (l *Layout) label(s Series) string {
 func (l *Layout) gutter(side Side) (width float64) {
 	for _, s := range l.Series {
 		if s.Side == side && s.Label != "" {
-			width = max(width, l.canvas.Measure(l.label(s), smallSize)+leader+cellWidth/2)
+			width = max(width, slack*l.canvas.Measure(l.label(s), smallSize)+leader+cellWidth/2)
 		}
 	}
 	return width
@@ -32,6 +35,12 @@ func (l *Layout) labels() {
 	l.column(Left)
 	l.column(Right)
 	var taken []box
+	for _, s := range l.Series {
+		if s.Shape == Dots && s.Label != "" {
+			x, y := l.x.at(s.X[0]), l.y.at(s.Y[0])
+			taken = append(taken, box{x - s.Width/2, y - s.Width/2, x + s.Width/2, y + s.Width/2})
+		}
+	}
 	for _, s := range l.Series {
 		if s.Side == Beside && s.Label != "" {
 			taken = l.beside(s, taken)
@@ -56,11 +65,11 @@ func (l *Layout) beside(s Series, taken []box) []box {
 	text := l.label(s)
 	width, gap := l.canvas.Measure(text, smallSize), 0.75*cellWidth
 	for _, rise := range []float64{0.8, -0.8, 1.8, -1.8} {
-		for _, left := range []float64{at.X + gap, at.X - gap - width} {
+		for align, left := range []float64{at.X + gap, at.X - gap - width} {
 			y := at.Y - rise*lineHeight
 			place := box{left, y - lineHeight/2, left + width, y + lineHeight/2}
 			if l.inner.holds(Point{place.left, place.top}) && l.inner.holds(Point{place.right, place.bottom}) && !slices.ContainsFunc(taken, place.meets) {
-				l.canvas.Write(Text{Text: text, At: Point{left, y}, Size: smallSize, Color: Tint(s.Color, 1), Halo: true})
+				l.canvas.Write(Text{Text: text, At: Point{left + float64(align)*width, y}, Align: float64(align), Size: smallSize, Color: Tint(s.Color, 1), Halo: true})
 				return append(taken, place)
 			}
 		}

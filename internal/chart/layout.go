@@ -3,6 +3,7 @@ package chart
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // Everything is laid out on a grid whose cells are those of a terminal.
@@ -112,17 +113,17 @@ func (l *Layout) draw() {
 	for _, t := range xTicks {
 		x := l.x.at(t.At)
 		grid, rules = append(grid, []Point{{x, in.top}, {x, in.bottom}}), append(rules, []Point{{x, in.bottom}, {x, in.bottom + tick}})
-		c.Write(Text{Text: t.Label, At: Point{x, in.bottom + lineHeight - 2}, Align: 0.5, Size: smallSize, Color: Ink})
+		l.number(Text{Text: t.Label, At: Point{x, in.bottom + lineHeight - 2}, Align: 0.5, Size: smallSize, Color: Ink})
 	}
 	for _, t := range yTicks {
 		y := l.y.at(t.At)
 		grid, rules = append(grid, []Point{{l.x.from, y}, {l.x.to, y}}), append(rules, []Point{{in.left, y}, {in.left - tick, y}})
-		c.Write(Text{Text: t.Label, At: Point{in.left - 1.5*tick - 1, y}, Align: 1, Size: smallSize, Color: Ink})
+		l.number(Text{Text: t.Label, At: Point{in.left - 1.5*tick - 1, y}, Align: 1, Size: smallSize, Color: Ink})
 	}
 	for _, t := range top {
 		x := l.x.at(t.At)
 		rules = append(rules, []Point{{x, in.top}, {x, in.top - tick}})
-		c.Write(Text{Text: t.Label, At: Point{x, in.top - lineHeight + 3}, Align: 0.5, Size: smallSize, Color: Grey})
+		l.number(Text{Text: t.Label, At: Point{x, in.top - lineHeight + 3}, Align: 0.5, Size: smallSize, Color: Grey})
 	}
 	c.Stroke(grid, Style{Color: Tint(Ink, 0.08), Width: 1, Faint: true})
 	for _, s := range l.Series {
@@ -132,6 +133,22 @@ func (l *Layout) draw() {
 	c.Stroke(append(rules, frame), Style{Color: Grey, Width: 1, Name: axesName})
 	l.titles()
 	l.labels()
+}
+
+// number writes a tick's label. Few fonts have every raised digit, so an exponent is set apart in small ones.
+func (l *Layout) number(t Text) {
+	at := strings.IndexAny(t.Text, raised)
+	if at < 0 || l.plain {
+		l.canvas.Write(t)
+		return
+	}
+	power := t
+	power.Text, power.Size = strings.Replace(respelled(t.Text[at:], raised, lowered), "-", "−", 1), 0.75*t.Size
+	t.Text = t.Text[:at]
+	t.At.X += (1-t.Align)*l.canvas.Measure(t.Text, t.Size) - t.Align*l.canvas.Measure(power.Text, power.Size)
+	t.Align, power.Align, power.At = 1, 0, Point{t.At.X, t.At.Y - 0.3*t.Size}
+	l.canvas.Write(t)
+	l.canvas.Write(power)
 }
 
 // axesName marks the frame and its ticks.

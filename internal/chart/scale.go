@@ -83,12 +83,12 @@ func (s *scale) ticks(apart float64) []Tick {
 		multiples = []float64{1, 2, 5}
 	}
 	var ticks []Tick
-	plain := s.low > -4.9 && s.high < 5.9
+	plain := s.low > -4 && s.high < 5
 	for power := math.Floor(s.low/stride) * stride; power <= s.high; power += stride {
 		for _, multiple := range multiples {
 			if v := power + math.Log10(multiple); v >= s.low-1e-9 && v <= s.high+1e-9 {
 				tick := Tick{At: multiple * math.Pow10(int(power))}
-				if tick.Label = scientific(tick.At, 0); plain {
+				if tick.Label = strings.TrimPrefix(scientific(tick.At, 0), "1×"); plain {
 					tick.Label = strconv.FormatFloat(tick.At, 'f', max(0, -int(power)), 64)
 				}
 				ticks = append(ticks, tick)
@@ -121,13 +121,19 @@ func evenTicks(low, high, least float64) (ticks []Tick) {
 	return ticks
 }
 
-// scientific writes a value as 2e5 or 1.5e−7.
+// The signs of an exponent, as strconv writes them and raised.
+const lowered, raised = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
+
+// scientific writes a value as 2×10⁵ or −1.5×10⁻⁷.
 func scientific(value float64, decimals int) string {
 	digits, exponent, _ := strings.Cut(strconv.FormatFloat(value, 'e', decimals, 64), "e")
-	if power, _ := strconv.Atoi(exponent); power != 0 { // FormatFloat wrote it
-		digits += "e" + strconv.Itoa(power)
-	}
-	return strings.ReplaceAll(digits, "-", "−")
+	power, _ := strconv.Atoi(exponent) // FormatFloat wrote it
+	return strings.Replace(digits, "-", "−", 1) + "×10" + respelled(strconv.Itoa(power), lowered, raised)
+}
+
+// respelled puts text, which is in one alphabet, into another.
+func respelled(text, from, to string) string {
+	return strings.Map(func(r rune) rune { return []rune(to)[slices.Index([]rune(from), r)] }, text)
 }
 
 // scales returns the scales that hold the series of some panels, on the axes of the first.

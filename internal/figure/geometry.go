@@ -87,7 +87,7 @@ func (p *Plane) panel(middle complex128, reach float64) chart.Panel {
 func (p *Plane) Shapes(panel *chart.Panel, step *result.Step) []chart.Series {
 	estimate, centre := p.estimate(step), p.centre(step)
 	arcs := 8
-	if panel.X.Max-panel.X.Min < cmplx.Abs(estimate) { // a close-up
+	if panel.X.Min > 0 || panel.X.Max < 0 || panel.Y.Min > 0 || panel.Y.Max < 0 { // a close-up
 		arcs = 64
 	}
 	shapes := []chart.Series{loop(chart.Region, arcs, p.constraint(estimate), chart.Style{Color: blue, Width: 1.6, Name: "constraint"})}

@@ -48,12 +48,16 @@ func (s *Study) residualsFigure(k int) (*chart.Figure, error) {
 		against.Series = append(against.Series, dot(o.fitted, o.residual, chart.Style{Color: chart.Ink, Width: 4}, fmt.Sprint(o.row)))
 	}
 	figure.Panels = []chart.Panel{against, normalQuantiles(each(rows, residualOf), y)}
+	chart.ShareY(figure.Panels)
 	figure.Caption = sentences(figure.Caption, "Normal residuals would follow the dashed line through the quartiles.", which, s.aboutSample("Means and quantiles", len(rows)))
 	return figure, nil
 }
 
 // drawnRows returns about limit rows at most, and says which they are if they are not all.
 func (s *Study) drawnRows(found *sample, k, limit int) (rows []observation, which string) {
+	if s.summary.Rows <= 2*int64(limit) { // too few to be worth a sample
+		limit *= 2
+	}
 	left := func(o observation) bool { return o.lot >= float64(limit) }
 	rows = slices.DeleteFunc(slices.Clone(found.random[k-s.first]), left)
 	if int64(len(rows)) == s.summary.Rows {

@@ -29,6 +29,7 @@ type observation struct {
 	// y is 0 or 1 for a class, and fitted then its probability.
 	y, fitted, weight float64
 	residual          float64   // weighted; of the deviance for counts
+	right             bool      // the row's class is the likeliest
 	inputs            []float64 // the value of each smooth's variable
 }
 
@@ -81,6 +82,20 @@ func (s *Study) sample() (*sample, error) {
 	return total, p.Team.Err()
 }
 
+// Accuracy returns the share of some training rows whose class the model predicts, and their number: all, or a sample.
+func (s *Study) Accuracy() (share float64, rows int, err error) {
+	found, err := s.sample()
+	if err != nil {
+		return 0, 0, err
+	}
+	for _, o := range found.random[0] {
+		if o.right {
+			share++
+		}
+	}
+	return share / float64(len(found.random[0])), len(found.random[0]), nil
+}
+
 // observe adds some rows to a sample.
 func (s *Study) observe(t team.Team, x design.Matrix, o *design.Outcomes, into *sample) {
 	eta, inputs := s.Model.Linear(t, x), s.survey(t, x, o, into)
@@ -98,6 +113,7 @@ func (s *Study) observe(t team.Team, x design.Matrix, o *design.Outcomes, into *
 			}
 		}
 		s.Model.Respond(scores, fitted)
+		seen.right = s.Problem.Classes != nil && family.Class(scores) == int(o.Y.At(i, 0))
 		for n := range s.count {
 			s.compare(&seen, s.first+n, o.Y.Row(i), scores, fitted)
 			extreme := into.extreme[n]
