@@ -15,6 +15,7 @@ import (
 	_ "embed" // for the page's parts
 	"html/template"
 	"io"
+	"strings"
 
 	"github.com/ridge/ridge"
 	"github.com/ridge/ridge/data"
@@ -55,7 +56,8 @@ var (
 
 // Write writes the page.
 func (r *Report) Write(w io.Writer) error {
-	t, err := template.New("page").Funcs(template.FuncMap{"text": present.Printable}).Parse(layout)
+	parts := func(name string) []string { return strings.SplitAfter(name, "_") } // between which a line may break
+	t, err := template.New("page").Funcs(template.FuncMap{"text": present.Printable, "parts": parts}).Parse(layout)
 	if err != nil {
 		return err
 	}

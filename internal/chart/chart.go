@@ -58,7 +58,6 @@ type Side uint8
 const (
 	Beside Side = iota // by the first point, or along an Upright or a Level
 	Left               // in a column before the lines, with a leader to the first point
-	Right              // in a column after them
 )
 
 // A Series is one thing that is drawn. A point that an axis has no place for is left out.

@@ -21,10 +21,10 @@ func (l *Layout) label(s Series) string {
 	return fitted(l.canvas, s.Label, smallSize, share*(l.inner.right-l.inner.left))
 }
 
-// gutter returns the width of the column of labels on one side.
-func (l *Layout) gutter(side Side) (width float64) {
+// gutter returns the width of the column of labels.
+func (l *Layout) gutter() (width float64) {
 	for _, s := range l.Series {
-		if s.Side == side && s.Label != "" {
+		if s.Side == Left && s.Label != "" {
 			width = max(width, slack*l.canvas.Measure(l.label(s), smallSize)+leader+cellWidth/2)
 		}
 	}
@@ -32,15 +32,8 @@ func (l *Layout) gutter(side Side) (width float64) {
 }
 
 func (l *Layout) labels() {
-	l.column(Left)
-	l.column(Right)
+	l.column()
 	var taken []box
-	for _, s := range l.Series {
-		if s.Shape == Dots && s.Label != "" {
-			x, y := l.x.at(s.X[0]), l.y.at(s.Y[0])
-			taken = append(taken, box{x - s.Width/2, y - s.Width/2, x + s.Width/2, y + s.Width/2})
-		}
-	}
 	for _, s := range l.Series {
 		if s.Side == Beside && s.Label != "" {
 			taken = l.beside(s, taken)
@@ -48,19 +41,26 @@ func (l *Layout) labels() {
 	}
 }
 
-// beside writes a label at the first of a few places near its series that is within the panel and not taken.
+// beside writes a label at the first of a few places near its series that is within the panel, not taken and clear of other labelled dots.
 func (l *Layout) beside(s Series, taken []box) []box {
 	var at Point
 	switch in := l.inner; s.Shape {
 	case Upright:
 		at = Point{l.upright(s), in.top + 2*lineHeight - 4}
 	case Level:
-		at = Point{l.x.to, l.y.at(s.Y[0])}
+		at = Point{l.x.from, l.y.at(s.Y[0])}
 	default:
 		at = Point{l.x.at(s.X[0]), l.y.at(s.Y[0])}
 	}
 	if !l.inner.holds(at) {
 		return taken
+	}
+	avoided := slices.Clone(taken)
+	for _, other := range l.Series {
+		if other.Shape == Dots && other.Label != "" && other.Label != s.Label {
+			x, y := l.x.at(other.X[0]), l.y.at(other.Y[0])
+			avoided = append(avoided, box{x - cellWidth, y - cellWidth, x + cellWidth, y + cellWidth})
+		}
 	}
 	text := l.label(s)
 	width, gap := l.canvas.Measure(text, smallSize), 0.75*cellWidth
@@ -68,7 +68,7 @@ func (l *Layout) beside(s Series, taken []box) []box {
 		for align, left := range []float64{at.X + gap, at.X - gap - width} {
 			y := at.Y - rise*lineHeight
 			place := box{left, y - lineHeight/2, left + width, y + lineHeight/2}
-			if l.inner.holds(Point{place.left, place.top}) && l.inner.holds(Point{place.right, place.bottom}) && !slices.ContainsFunc(taken, place.meets) {
+			if l.inner.holds(Point{place.left, place.top}) && l.inner.holds(Point{place.right, place.bottom}) && !slices.ContainsFunc(avoided, place.meets) {
 				l.canvas.Write(Text{Text: text, At: Point{left + float64(align)*width, y}, Align: float64(align), Size: smallSize, Color: Tint(s.Color, 1), Halo: true})
 				return append(taken, place)
 			}
@@ -83,8 +83,8 @@ type tag struct {
 	end    Point // of its line
 }
 
-// column writes the labels of one side in the order of their lines. Where they cannot all fit, later series come first.
-func (l *Layout) column(side Side) {
+// column writes the labels on the Left in the order of their lines. Where they cannot all fit, later series come first.
+func (l *Layout) column() {
 	pitch := float64(smallSize + 1)
 	if l.plain {
 		pitch = lineHeight
@@ -92,15 +92,11 @@ func (l *Layout) column(side Side) {
 	top, bottom := l.inner.top+pitch, l.inner.bottom-pitch
 	var tags []tag
 	for _, s := range slices.Backward(l.Series) {
-		if s.Side != side || s.Label == "" || float64(len(tags))*pitch > bottom-top {
+		if s.Side != Left || s.Label == "" || float64(len(tags))*pitch > bottom-top {
 			continue
 		}
 		if lines := l.inner.clip(l.points(s.X, s.Y)); len(lines) > 0 {
-			end := lines[0][0]
-			if last := lines[len(lines)-1]; side == Right {
-				end = last[len(last)-1]
-			}
-			tags = append(tags, tag{s, end})
+			tags = append(tags, tag{s, lines[0][0]})
 		}
 	}
 	slices.SortStableFunc(tags, func(a, b tag) int { return cmp.Compare(a.end.Y, b.end.Y) })
@@ -108,14 +104,11 @@ func (l *Layout) column(side Side) {
 	for i, t := range tags {
 		wanted[i] = t.end.Y
 	}
-	edge, outwards, align := l.x.from, -1.0, 1.0
-	if side == Right {
-		edge, outwards, align = l.x.to, 1, 0
-	}
+	x := l.x.from - leader + cellWidth/2
 	for i, y := range apart(wanted, pitch, top, bottom) {
-		t, x := tags[i], edge+outwards*(leader-cellWidth/2)
-		l.canvas.Stroke([][]Point{{{x - 2*outwards, y}, t.end}}, Style{Color: Tint(t.series.Color, 0.5), Width: 0.7})
-		l.canvas.Write(Text{Text: l.label(t.series), At: Point{x, y}, Align: align, Size: smallSize, Color: t.series.Color})
+		t := tags[i]
+		l.canvas.Stroke([][]Point{{{x + 2, y}, t.end}}, Style{Color: Tint(t.series.Color, 0.5), Width: 0.7})
+		l.canvas.Write(Text{Text: l.label(t.series), At: Point{x, y}, Align: 1, Size: smallSize, Color: t.series.Color})
 	}
 }
 

@@ -93,7 +93,7 @@ func (p *Panel) layOut(c Canvas, outer box) *Layout {
 	}
 	l.inner.left = outer.left + (before+math.Ceil(widest/cellWidth))*cellWidth
 	l.inner.right = max(l.inner.right, l.inner.left+cellWidth)
-	l.x.from, l.x.to = l.inner.left+l.gutter(Left), l.inner.right-l.gutter(Right)
+	l.x.from, l.x.to = l.inner.left+l.gutter(), l.inner.right
 	if p.Square {
 		perPixel := max(l.x.perPixel(), l.y.perPixel())
 		l.x.widen(perPixel)
@@ -162,7 +162,9 @@ func (l *Layout) titles() {
 	top := Text{Text: l.TopTitle, At: Point{middle, in.top - 2*lineHeight + 3}, Align: 0.5, Size: smallSize, Color: Grey}
 	if l.plain {
 		side = Text{Text: fitted(c, l.Y.Title, labelSize, room), At: Point{l.outer.left, l.outer.top + lineHeight/2}, Color: Ink}
-		top.At.X, top.Align = in.right, 1
+		if top.At.X, top.Align = in.right, 1; c.Measure(side.Text+top.Text, 0) >= room {
+			top.Text = ""
+		}
 	}
 	if len(l.Top) > 0 {
 		c.Write(top)

@@ -119,8 +119,8 @@ func (s *Study) estimatorCurve(figure *chart.Figure, f *result.Fit, points []res
 	if s.Problem.Spec.Estimator == spec.Subset {
 		x, what = chart.Axis{Title: "Terms in the subset", Whole: true}, "the subset's size"
 	}
-	chosen := chart.Series{Shape: chart.Upright, X: []float64{f.DF}, Style: mark, Label: present.Brief(f.DF)}
-	figure.Title, figure.Caption = "Choice of "+what+" for "+f.Target, "The dashed line marks the choice of "+present.RuleName(s.Problem.Spec.Select)+"."
+	chosen := chart.Series{Shape: chart.Upright, X: []float64{f.DF}, Style: mark, Label: "df = " + present.Brief(f.DF)}
+	figure.Title, figure.Caption = "Choice of "+what+" for "+f.Target, "The dashed line marks the choice of "+present.RuleName(s.rule())+"."
 	figure.Panels = []chart.Panel{{X: x, Y: chart.Axis{Title: s.scoreTitle()}, Series: append(scores(each(points, dfOf), points, x.Whole), chosen)}}
 }
 
@@ -139,13 +139,15 @@ func scores(xs []float64, points []result.Point, separate bool) []chart.Series {
 	return []chart.Series{bars, {X: xs, Y: each(points, scoreOf), Style: chart.Style{Color: blue, Width: 1.8}}, dots}
 }
 
+// rule returns the one that was used, which a solver may have picked in place of the default.
+func (s *Study) rule() spec.Rule { return spec.Rule(s.summary.Fits[0].Select) }
+
 func (s *Study) scoreTitle() string {
-	asked := &s.Problem.Spec
-	if asked.Select == spec.CV && asked.Family.IsGLM() {
+	if s.rule() == spec.CV && s.summary.Family.IsGLM() {
 		return "Held-out mean deviance"
 	}
 	return map[spec.Rule]string{
 		spec.REML: "−log restricted likelihood", spec.LOO: "Leave-one-out mean squared error", spec.CV: "Held-out mean squared error",
 		spec.GCV: "GCV", spec.AIC: "AIC", spec.BIC: "BIC", spec.Cp: "Mallows's Cp",
-	}[asked.Select]
+	}[s.rule()]
 }

@@ -96,7 +96,7 @@ func FindFit(summary *result.Summary, name string) (int, error) {
 func find(flag, name string, names []string) (int, error) {
 	at := slices.Index(names, name)
 	if at < 0 {
-		at = slices.IndexFunc(names, func(other string) bool { return strings.ReplaceAll(other, "`", "") == name })
+		at = slices.IndexFunc(names, func(other string) bool { return unquoted(other) == name })
 	}
 	if at < 0 {
 		return 0, fmt.Errorf("%s %q is not one of %s", flag, name, result.List(names))
@@ -117,8 +117,10 @@ func (s *Study) namedTerms() (terms []int, err error) {
 	return terms, nil
 }
 
-// termLabel returns a term's name without the backticks that only a formula needs.
-func (s *Study) termLabel(j int) string { return strings.ReplaceAll(s.summary.Terms[j], "`", "") }
+// unquoted returns a name without the backticks and escapes that only a formula needs.
+func unquoted(name string) string {
+	return strings.NewReplacer(`\\`, `\`, "\\`", "`", "`", "").Replace(name)
+}
 
 // The looks that the figures share.
 var (

@@ -75,7 +75,7 @@ func (p *Plane) Figure(steps []result.Step) *chart.Figure {
 // panel returns the axes that reach so far to each side of a place.
 func (p *Plane) panel(middle complex128, reach float64) chart.Panel {
 	axis := func(i int, middle float64) chart.Axis {
-		return chart.Axis{Title: p.study.coefficientTitle() + " of " + p.study.termLabel(p.terms[i]), Min: middle - reach, Max: middle + reach}
+		return chart.Axis{Title: p.study.coefficientTitle() + " of " + unquoted(p.study.summary.Terms[p.terms[i]]), Min: middle - reach, Max: middle + reach}
 	}
 	panel := chart.Panel{X: axis(0, real(middle)), Y: axis(1, imag(middle)), Square: true}
 	across := []float64{-1e3 * reach, 1e3 * reach}

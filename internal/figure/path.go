@@ -71,6 +71,8 @@ func (s *Study) follow(first, count int) (*plan.Trace, error) {
 	solver := s.Problem.Spec.Solver
 	if s.decomposes() && solver != spec.SVD {
 		solver = spec.Eigen
+	} else if solver == spec.LARS {
+		solver = "" // lines between its breakpoints would be wrong on a logarithmic axis
 	}
 	if lambdas := s.lambdas(&s.summary.Fits[first]); lambdas != nil {
 		return s.Trace(first, count, lambdas, solver)
@@ -104,7 +106,7 @@ func (s *Study) lambdas(f *result.Fit) []float64 {
 	switch {
 	case len(asked.Lambda) > 1:
 		return asked.Lambda
-	case s.decomposes() || asked.Solver == spec.LARS:
+	case s.decomposes() || asked.Solver == spec.LARS: // the latter tried only its breakpoints
 		return nil
 	case len(tried) >= fewest && asked.HasL1():
 		return tried

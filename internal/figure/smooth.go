@@ -40,7 +40,7 @@ func (s *Study) variableName(smooth formula.Smooth) string {
 	if s.Model.Kernel == nil {
 		name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimPrefix(name, "s("), ")"), ", k = ")
 	}
-	return strings.ReplaceAll(name, "`", "")
+	return unquoted(name)
 }
 
 // pickedSmooths returns the positions of those that Terms names by their variables, or of the first few.
@@ -99,10 +99,12 @@ type smoothView struct {
 	bands  []model.Interval // those that the model could give
 }
 
+// smoothSteps is the number of points along a smooth.
+const smoothSteps = 240
+
 func (v *smoothView) panel(i int) chart.Panel {
-	const steps = 240
 	smooth := v.smooths()[i]
-	xs := floats.Span(make([]float64, steps), v.sample.low[i], v.sample.high[i])
+	xs := floats.Span(make([]float64, smoothSteps), v.sample.low[i], v.sample.high[i])
 	terms := v.terms(smooth, xs)
 	eta := v.Model.Linear(v.Problem.Team, terms)
 	p := chart.Panel{X: chart.Axis{Title: v.variableName(smooth)}, Y: chart.Axis{Title: v.title()}}
@@ -169,7 +171,10 @@ func (v *smoothView) data(i int) chart.Series {
 	case v.alone:
 		return cloud(xs, each(v.drawn, func(o observation) float64 { return o.y }))
 	case v.summary.Family == spec.Gaussian:
-		ys := v.predictions(v.Model.Linear(v.Problem.Team, v.terms(v.smooths()[i], xs)))
+		var ys []float64
+		for some := range slices.Chunk(xs, smoothSteps) { // each takes a row of every term
+			ys = append(ys, v.predictions(v.Model.Linear(v.Problem.Team, v.terms(v.smooths()[i], some)))...)
+		}
 		for at, o := range v.drawn {
 			ys[at] += o.y - o.fitted
 		}

@@ -59,7 +59,7 @@ func (s *Study) traceFigure(k int) (*chart.Figure, error) {
 	p.Series = append(p.Series, level(0, guide, ""))
 	for i, j := range slices.Backward(labelled) {
 		series := line(j, chart.Palette[i], 1.6)
-		series.Label, series.Side = s.termLabel(j), chart.Left
+		series.Label, series.Side = unquoted(s.summary.Terms[j]), chart.Left
 		p.Series = append(p.Series, series)
 	}
 	f := &s.summary.Fits[k]
