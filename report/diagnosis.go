@@ -25,7 +25,7 @@ type grid struct {
 
 // diagnosis returns nil, and says why, if the model has none.
 func (w writer) diagnosis() *diagnosis {
-	why := ""
+	var why string
 	switch {
 	case w.Model.Kernel != nil || len(w.Model.Encoding.Smooths()) > 0:
 		why = "it is of least squares on plain terms; for splines and kernels, see the residuals"

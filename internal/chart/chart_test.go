@@ -47,12 +47,13 @@ func TestCropKeepsTheSlopeOfASide(t *testing.T) {
 func TestAnySeriesIsDrawnWithinTheFigure(t *testing.T) {
 	value := rapid.OneOf(rapid.Float64(), rapid.Float64Range(-3, 3), rapid.SampledFrom([]float64{0, 1, math.NaN(), math.Inf(1)}))
 	values := rapid.SliceOfN(value, 4, 4)
+	name := rapid.StringOf(rapid.RuneFrom([]rune("a <&\x1b\r\u202eλ血😀")))
 	rapid.Check(t, func(t *rapid.T) {
-		p := Panel{X: Axis{Log: rapid.Bool().Draw(t, "log x"), Title: rapid.String().Draw(t, "title")}, Y: Axis{Log: rapid.Bool().Draw(t, "log y")}}
+		p := Panel{X: Axis{Log: rapid.Bool().Draw(t, "log x"), Title: name.Draw(t, "title")}, Y: Axis{Log: rapid.Bool().Draw(t, "log y")}}
 		for range rapid.IntRange(0, 4).Draw(t, "series") {
 			p.Series = append(p.Series, Series{
 				Shape: Shape(rapid.IntRange(0, int(Region)).Draw(t, "shape")), Side: Side(rapid.IntRange(0, 1).Draw(t, "side")),
-				X: values.Draw(t, "x"), Y: values.Draw(t, "y"), Upper: values.Draw(t, "upper"), Label: rapid.String().Draw(t, "label"),
+				X: values.Draw(t, "x"), Y: values.Draw(t, "y"), Upper: values.Draw(t, "upper"), Label: name.Draw(t, "label"),
 			})
 		}
 		f := Figure{Title: "Title", Panels: []Panel{p}}

@@ -38,6 +38,9 @@ func newScale(axis Axis, margin float64, lists [][]float64) scale {
 	default:
 		s.low, s.high = s.low-extra, s.high+extra
 	}
+	if s.Log {
+		s.low, s.high = min(max(s.low, -307), 306), max(min(s.high, 307), -306) // where every tick is a float64
+	}
 	return s
 }
 

@@ -115,7 +115,9 @@ func (t *terminal) Dots(centres []Point, style Style) {
 }
 
 func (t *terminal) Write(text Text) {
-	p := Point{math.Round((text.At.X-text.Align*t.Measure(text.Text, 0))/cellWidth-0.01) * cellWidth, text.At.Y}
+	width := t.Measure(text.Text, 0)
+	start := min(text.At.X-text.Align*width, float64(len(t.cells[0])*cellWidth)-width) // so that no wide character hangs over the edge
+	p := Point{math.Round(start/cellWidth-0.01) * cellWidth, text.At.Y}
 	for characters := uniseg.NewGraphemes(text.Text); characters.Next(); {
 		for i := range characters.Width() {
 			*t.at(p) = cell{text: characters.Str(), covered: i > 0, color: text.Color}

@@ -99,7 +99,7 @@ func (p *Plane) Shapes(panel *chart.Panel, step *result.Step) []chart.Series {
 	}
 	return append(shapes,
 		loop(chart.Loop, 4, p.contour(centre, estimate-centre), chart.Style{Color: orange, Width: 1.8, Name: "touching"}),
-		dot(real(centre), imag(centre), chart.Style{Color: orange, Width: 7, Name: "centre"}, ""),
+		dot(real(centre), imag(centre), chart.Style{Color: orange, Width: 10, Name: "centre"}, ""),
 		dot(real(estimate), imag(estimate), chart.Style{Color: chart.Ink, Width: 7, Name: "estimate"}, ""),
 	)
 }

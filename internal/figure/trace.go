@@ -48,7 +48,11 @@ func (s *Study) traceFigure(k int) (*chart.Figure, error) {
 		return chart.Series{X: lambdas, Y: values, Style: chart.Style{Color: c, Width: width}}
 	}
 
-	drawn := slices.DeleteFunc(s.ranked(k, steps, s.Lines), func(j int) bool { return slices.Contains(labelled, j) })
+	lines := s.Lines
+	if len(s.Problem.Terms) <= lines+lines/4 { // too few more to be worth a band
+		lines = len(s.Problem.Terms)
+	}
+	drawn := slices.DeleteFunc(s.ranked(k, steps, lines), func(j int) bool { return slices.Contains(labelled, j) })
 	hidden := len(s.Problem.Terms) - len(drawn) - len(labelled)
 	if hidden > 0 {
 		p.Series = append(p.Series, s.envelope(steps, lambdas, slices.Concat(drawn, labelled)))
