@@ -5,6 +5,7 @@ project_name: ridge
 before:
   hooks:
     - sh -c 'mkdir -p completions && for shell in bash zsh fish powershell; do go run ./cmd/ridge completion $shell > completions/ridge.$shell; done'
+    - sh -c '.ci/notices > NOTICES'
     - mv completions/ridge.powershell completions/ridge.ps1
 
 builds:
@@ -26,6 +27,7 @@ archives:
         formats: [zip]
     files:
       - LICENSE
+      - NOTICES
       - README*
       - docs
       - examples/README.md
@@ -43,6 +45,7 @@ nfpms:
     section: math
     contents:
       - {src: LICENSE, dst: /usr/share/doc/ridge/copyright}
+      - {src: NOTICES, dst: /usr/share/doc/ridge/NOTICES}
       - {src: "README*", dst: /usr/share/doc/ridge/}
       - {src: docs, dst: /usr/share/doc/ridge/docs, type: tree}
       - {src: examples/README.md, dst: /usr/share/doc/ridge/examples/README.md}
