@@ -16,7 +16,7 @@ import pyarrow as pa
 from pyspark import RDD, SparkFiles, TaskContext, cloudpickle
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
-from pyspark.sql.types import StructType
+from pyspark.sql.types import DoubleType, StructType
 
 from ridge import _model, _process, _tables
 from ridge._model import Fitted, predictions
@@ -60,7 +60,7 @@ class Model(Fitted):
         if taken := set(added.names) & set(frame.columns):
             raise RidgeError(f"the frame already has the column {min(taken)!r}; drop or rename it")
         task = partial(_predict, _ship(frame), self._model, inputs, [*words, _threads(frame)])
-        return _map(frame, frame.columns, task, StructType(frame.schema.fields + added.fields))
+        return _map(frame, frame.columns, task, StructType(frame.schema.fields + added.fields), pack=False)
 
 
 def fit(frame: DataFrame, formula: str, *, seed: int = 0, **parameters: Any) -> Model:
@@ -78,7 +78,7 @@ def fit(frame: DataFrame, formula: str, *, seed: int = 0, **parameters: Any) -> 
         model._columns = _rehearse(space, frame, formula, row_flags, fit_flags)
         binary = _ship(frame)
         task = partial(_accumulate, binary, formula, [*row_flags, _threads(frame)], seed)
-        parts = _gather(binary, _map(frame, model._columns, task, "part binary").rdd)
+        parts = _gather(binary, _map(frame, model._columns, task, "part binary", pack=True).rdd)
         if not parts:
             raise RidgeError("the frame has no rows")
         (space / "frame.moments").write_bytes(_merge(space, parts))
@@ -105,20 +105,31 @@ def _rehearse(
     return columns
 
 
-def _map(frame: DataFrame, used: Collection[str], task: _Task, schema: StructType | str) -> DataFrame:
-    """Run a task on each partition. Spark reads only the used columns, and the task finds the others empty."""
+def _map(frame: DataFrame, used: Collection[str], task: _Task, schema: StructType | str, pack: bool) -> DataFrame:
+    """Run a task on each partition. Spark reads only the used columns, and the task finds the others empty.
+
+    With pack, each row's doubles travel as one array, which Spark turns into Arrow faster; their nulls become NaN.
+    """
     # Columns travel under their positions, as mapInArrow fails on a name that has a dot or a backtick.
     numbered = frame.toDF(*(f"c{j}" for j in range(len(frame.columns))))
-    kept = numbered.select(*(f"c{j}" for j, name in enumerate(frame.columns) if name in used))
-    return kept.mapInArrow(partial(_with_names, frame.columns, task), schema)
+    kept = {f"c{j}": field.dataType for j, field in enumerate(frame.schema) if field.name in used}
+    packed = [name for name, kind in kept.items() if pack and kind == DoubleType()]
+    sent = [name for name, kind in kept.items() if not (pack and kind == DoubleType())]
+    sent += [f"array({', '.join(packed)}) as packed"] if packed else []
+    return numbered.selectExpr(*sent).mapInArrow(partial(_restoring, frame.columns, packed, task), schema)
 
 
-def _with_names(names: list[str], task: _Task, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    def named(batch: pa.RecordBatch) -> pa.RecordBatch:
+def _restoring(
+    names: list[str], packed: list[str], task: _Task, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    def restored(batch: pa.RecordBatch) -> pa.RecordBatch:
         columns, empty = dict(zip(batch.schema.names, batch.columns, strict=True)), pa.nulls(len(batch))
+        if packed:
+            rows = columns["packed"].flatten().to_numpy(zero_copy_only=False).reshape(-1, len(packed))
+            columns.update(zip(packed, rows.T.copy(), strict=True))
         return pa.record_batch([columns.get(f"c{j}", empty) for j in range(len(names))], names=names)
 
-    return task(map(named, batches))
+    return task(map(restored, batches))
 
 
 def _ship(frame: DataFrame) -> str:
