@@ -94,8 +94,8 @@ func (w *walker) openFolds() int {
 }
 
 func (w *walker) Span() (search.Span, error) {
-	const slowOrder = 300
-	span := search.Span{Dear: true, Sparing: w.all.order() > slowOrder}
+	const slowOrder, slowSweep = 300, 1_000_000
+	span := search.Span{Dear: true, Sparing: w.all.order() > slowOrder || w.all.rows*int64(w.all.order()) > slowSweep}
 	if w.all.alpha == 0 {
 		span.Smallest, span.Largest = w.all.ridgeSpan()
 		return span, nil
