@@ -17,6 +17,9 @@ func init() {
 // rowGroup is the number of rows that share one sweep of x and y.
 const rowGroup = 4
 
+// prefetchBytes is how far ahead of itself a row is fetched: further along a long row, and among the rows after a short one.
+const prefetchBytes = 4096
+
 // sweepRows adds a·x to out if dots is set, and aᵀ·factors to y if adds is.
 func (v vector) sweepRows(dots, adds bool) {
 	rows, stride := []reg.Register{integer("a")}, v.stride("stride")
@@ -24,6 +27,13 @@ func (v vector) sweepRows(dots, adds bool) {
 		next := copyOf(rows[len(rows)-1])
 		ADDQ(stride, next)
 		rows = append(rows, next)
+	}
+	var ahead []reg.Register
+	for _, row := range rows {
+		if dots && !adds {
+			ahead = append(ahead, copyOf(row))
+			ADDQ(U32(prefetchBytes), ahead[len(ahead)-1])
+		}
 	}
 	var x, y, n reg.Register
 	var sums [2][]value
@@ -46,6 +56,9 @@ func (v vector) sweepRows(dots, adds bool) {
 		}
 		if adds {
 			ys = s.load(y)
+		}
+		for _, row := range ahead {
+			s.prefetch(row)
 		}
 		for i, row := range rows {
 			a := s.load(row)
