@@ -3,6 +3,8 @@ package linalg
 import (
 	"fmt"
 	"testing"
+
+	"github.com/ridge/ridge/internal/team"
 )
 
 func randomMatrix[T Float](rows, cols int) Matrix[T] {
@@ -104,9 +106,13 @@ func BenchmarkSymEigen(b *testing.B) {
 	})
 }
 
-func BenchmarkProject(b *testing.B) {
-	benchmarkFactorisation(b, 4, []int{200, 500, 1000, 2000, 3000}, func(a Dense) error {
-		_, _, err := Tridiagonalize(teamOf(0), a).Project(teamOf(0), randomMatrix[float64](1, a.Cols))
+func BenchmarkProject(b *testing.B) { benchmarkProject(b, Tridiagonalize) }
+
+func BenchmarkProjectInStages(b *testing.B) { benchmarkProject(b, TridiagonalizeInStages) }
+
+func benchmarkProject(b *testing.B, reduce func(team.Team, Dense) *Tridiagonal) {
+	benchmarkFactorisation(b, 4, []int{200, 1000, 2000, 3000, 5000}, func(a Dense) error {
+		_, _, err := reduce(teamOf(0), a).Project(teamOf(0), randomMatrix[float64](1, a.Cols))
 		return err
 	})
 }

@@ -24,13 +24,21 @@ type Tridiagonal struct {
 	// A block's worth of zeros follows in each row.
 	vectors Dense
 	tau     []float64
+	// chase, where those reflections leave only a band, holds the rest of Q.
+	chase []sweep
 }
 
 // ApplyQT replaces each row y of rows by Qᵀy.
-func (f *Tridiagonal) ApplyQT(t team.Team, rows Dense) { f.reflect(t, rows, Transposed) }
+func (f *Tridiagonal) ApplyQT(t team.Team, rows Dense) {
+	f.reflect(t, rows, Transposed)
+	applySweeps(t, f.chase, rows, false)
+}
 
 // ApplyQ replaces each row y of rows by Q·y.
-func (f *Tridiagonal) ApplyQ(t team.Team, rows Dense) { f.reflect(t, rows, AsIs) }
+func (f *Tridiagonal) ApplyQ(t team.Team, rows Dense) {
+	applySweeps(t, f.chase, rows, true)
+	f.reflect(t, rows, AsIs)
+}
 
 // reflect multiplies rows on the right by op(Qᵀ).
 func (f *Tridiagonal) reflect(t team.Team, rows Dense, op Op) {

@@ -28,8 +28,13 @@ func scaledRows(m Dense, scales []float64) Dense {
 // checkEigen tests every way to the spectrum of a, and returns the eigenvalues.
 func checkEigen(t *testing.T, a Dense) []float64 {
 	t.Helper()
+	checkSpectrum(t, a, TridiagonalizeInStages(teamOf(2), lowerOf(a, math.NaN())))
+	return checkSpectrum(t, a, Tridiagonalize(teamOf(2), lowerOf(a, math.NaN())))
+}
+
+func checkSpectrum(t *testing.T, a Dense, f *Tridiagonal) []float64 {
+	t.Helper()
 	n, workers := a.Rows, teamOf(2)
-	f := Tridiagonalize(workers, lowerOf(a, math.NaN()))
 	values, vectors, err := f.Eigen(workers)
 	if err != nil || !slices.IsSorted(values) {
 		t.Fatalf("error %v, values %v", err, values)
@@ -102,7 +107,7 @@ func TestEigenOfStructuredMatrices(t *testing.T) {
 		"glued Wilkinson": banded(wilkinson, func(i int) float64 { return max(1e-9, float64(min(i%21, 1))) }),
 	} {
 		t.Run(name, func(t *testing.T) {
-			const n = 399
+			const n = 459
 			a := filled[float64](n, n, func(i, j int) float64 { return element(max(i, j), min(i, j)) })
 			Mirror(solo, a)
 			checkEigen(t, a)

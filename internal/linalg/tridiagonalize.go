@@ -14,11 +14,11 @@ import (
 // Dongarra, Sorensen and Hammarling, "Block reduction of matrices to condensed forms" (1989).
 func Tridiagonalize(t team.Team, a Dense) *Tridiagonal {
 	n := a.Rows
-	f := &Tridiagonal{Diagonal: make([]float64, n), OffDiagonal: make([]float64, max(n-1, 0)), vectors: a, tau: make([]float64, n)}
+	f := newTridiagonal(a)
 	if n == 0 {
 		return f
 	}
-	r := newReduction(f)
+	r := newReduction(f, panelRows)
 	defer r.memory.release()
 	for size := n; size > 0 && t.Err() == nil; {
 		rows := (size-1)%panelRows + 1
@@ -26,6 +26,10 @@ func Tridiagonalize(t team.Team, a Dense) *Tridiagonal {
 		size -= rows
 	}
 	return f
+}
+
+func newTridiagonal(a Dense) *Tridiagonal {
+	return &Tridiagonal{Diagonal: make([]float64, a.Rows), OffDiagonal: make([]float64, max(a.Rows-1, 0)), vectors: a, tau: make([]float64, a.Rows)}
 }
 
 const (
@@ -45,13 +49,13 @@ type reduction struct {
 	memory  *buffer[float64]
 }
 
-func newReduction(f *Tridiagonal) *reduction {
+func newReduction(f *Tridiagonal, rows int) *reduction {
 	n := len(f.Diagonal)
 	stride := roundUp(n, 16) + 8
-	r := &reduction{f: f, memory: borrow[float64]((4*panelRows + productPieces) * stride)}
-	all := Of(4*panelRows+productPieces, stride, r.memory.data)
-	r.pairs, r.swapped = all.View(0, 0, 2*panelRows, n), all.View(2*panelRows, 0, 2*panelRows, n)
-	r.partial = all.View(4*panelRows, 0, productPieces, n)
+	r := &reduction{f: f, memory: borrow[float64]((4*rows + productPieces) * stride)}
+	all := Of(4*rows+productPieces, stride, r.memory.data)
+	r.pairs, r.swapped = all.View(0, 0, 2*rows, n), all.View(2*rows, 0, 2*rows, n)
+	r.partial = all.View(4*rows, 0, productPieces, n)
 	return r
 }
 
@@ -70,13 +74,16 @@ func (r *reduction) reducePanel(t team.Team, size, rows int) {
 	if workers != nil {
 		workers.dismiss()
 	}
-	rest := size - rows
+	r.update(t, size-rows)
+}
+
+// update applies what is held to the leading block of the given size.
+func (r *reduction) update(t team.Team, rest int) {
 	newProduct(-1, r.pairs.View(0, 0, r.held, rest), Transposed, r.swapped.View(0, 0, r.held, rest), AsIs,
 		1, r.f.vectors.View(0, 0, rest, rest), true).compute(t)
 }
 
-// eliminate reflects row i onto its subdiagonal. With p = tau·A·u and
-// w = p − ½·tau·(pᵀu)·u, the rest of the matrix becomes A − u·wᵀ − w·uᵀ.
+// eliminate reflects row i onto its subdiagonal.
 func (r *reduction) eliminate(i int, multiply func(w []float64)) {
 	f, row := r.f, r.f.vectors.Row(i)
 	var column [2 * panelRows]float64
@@ -94,12 +101,22 @@ func (r *reduction) eliminate(i int, multiply func(w []float64)) {
 		return
 	}
 	row[i-1] = 1
-	u, w := r.pairs.Row(r.held)[:i], r.pairs.Row(r.held + 1)[:i]
-	copy(u, row)
+	r.hold(row[:i], f.tau[i], multiply)
+}
+
+// finishUpdate turns w = A·u into the w for which reflecting A on both sides gives A − u·wᵀ − w·uᵀ.
+func finishUpdate(w, u []float64, tau float64) {
+	simd.Scale(tau, w)
+	simd.Axpy(-tau/2*simd.Dot(w, u), u, w)
+}
+
+// hold adds a reflection to the held updates. multiply gives the matrix's product with its vector.
+func (r *reduction) hold(vector []float64, tau float64, multiply func(w []float64)) {
+	u, w := r.pairs.Row(r.held)[:len(vector)], r.pairs.Row(r.held + 1)[:len(vector)]
+	copy(u, vector)
 	r.u = u
 	multiply(w)
-	simd.Scale(f.tau[i], w)
-	simd.Axpy(-f.tau[i]/2*simd.Dot(w, u), u, w)
+	finishUpdate(w, u, tau)
 	copy(r.swapped.Row(r.held), w)
 	copy(r.swapped.Row(r.held+1), u)
 	r.held += 2
@@ -114,7 +131,7 @@ func (r *reduction) multiplyAlone(w []float64) {
 
 // subtractHeld subtracts the product of the held updates with u from w.
 func (r *reduction) subtractHeld(w []float64) {
-	var dots [2 * panelRows]float64
+	var dots [2 * max(panelRows, bandWidth)]float64
 	simd.DotRows(dots[:r.held], r.pairs.Data, r.pairs.Stride, r.u)
 	for k := 0; k < r.held; k += 2 {
 		dots[k], dots[k+1] = -dots[k+1], -dots[k]

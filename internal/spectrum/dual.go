@@ -142,7 +142,11 @@ func (g *Gram) Decompose(t team.Team, vectors bool) (*Dual, error) {
 			d.Coordinates = linalg.Product(t, y, linalg.AsIs, d.vectors, linalg.Transposed)
 		}
 	} else {
-		d.tridiagonal = linalg.Tridiagonalize(t, k)
+		reduce := linalg.Tridiagonalize
+		if k.Rows >= linalg.StagedOrder && y.Rows <= k.Rows/100 {
+			reduce = linalg.TridiagonalizeInStages
+		}
+		d.tridiagonal = reduce(t, k)
 		d.Values, d.Coordinates, err = d.tridiagonal.Project(t, y)
 	}
 	if err != nil {
