@@ -1,15 +1,13 @@
 package linalg
 
 import (
-	"math"
 	"slices"
 
-	"github.com/ridge/ridge/internal/simd"
 	"github.com/ridge/ridge/internal/team"
 )
 
-// An eigenvalue of at least this share of the largest is known to 14 digits.
-const layerShare = 1e-2
+// An eigenvalue of at least this share of the largest is known to over 13 digits.
+const layerShare = 1.0 / 256
 
 // peel decomposes the matrix whose columns are the rows of columns, a layer of values at a time.
 // The eigenvectors of the cross products give the largest values well. The others span what is left,
@@ -45,10 +43,16 @@ func peel(t team.Team, columns Dense) (values []float64, u, v Dense, err error) 
 			vectors = Product(t, vectors, AsIs, rest, AsIs)
 		}
 		rest.CopyFrom(vectors)
+		// The layer's rows are orthogonal to those 13 digits, and Cholesky's factor makes up the rest.
+		lower := cross.View(0, 0, count, count)
+		Syrk(t, 1, layer, AsIs, 0, lower)
+		if err := Cholesky(t, lower); err != nil {
+			return nil, Dense{}, Dense{}, err
+		}
+		SolveTriangular(t, Left, AsIs, lower, layer)
+		u.View(rank, 0, count, u.Cols).CopyFrom(layer)
 		for i := range count {
-			values[rank] = math.Sqrt(simd.SumSquares(layer.Row(i)))
-			simd.Scale(1/values[rank], layer.Row(i))
-			copy(u.Row(rank), layer.Row(i))
+			values[rank] = lower.At(i, i)
 			values[rank] = min(values[rank], values[max(rank-1, 0)]) // rounding must not upset the order
 			rank++
 		}
