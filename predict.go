@@ -54,12 +54,12 @@ type Predictions struct {
 }
 
 // Numbers returns a column of numbers, with NaN where nothing was predicted. It is nil if there is no such column.
-func (p *Predictions) Numbers(name string) []float64 { return columnOf(p, p.numbers, name) }
+func (p *Predictions) Numbers(name string) []float64 { return p.column(p.numbers, name) }
 
 // Texts returns a column of classes or a kept column, with "" for a missing value. It is nil if there is no such column.
-func (p *Predictions) Texts(name string) []string { return columnOf(p, p.texts, name) }
+func (p *Predictions) Texts(name string) []string { return p.column(p.texts, name) }
 
-func columnOf[T any](p *Predictions, columns [][]T, name string) []T {
+func (p *Predictions) column[T any](columns [][]T, name string) []T {
 	j := slices.Index(p.Columns, name)
 	if j < 0 {
 		return nil

@@ -54,7 +54,8 @@ func TestOneRowGroupMakesManyParts(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "one.parquet")
 	datatest.Must(t, parquet.WriteFile(path, rows, parquet.Compression(&parquet.Zstd), parquet.PageBufferSize(100_000)))
 	table, parts := datatest.Open(t, data.File(path)), 0
-	for range table.Parts(context.Background(), data.Request{Numbers: []int{0, 1}}) {
+	for _, err := range table.Parts(context.Background(), data.Request{Numbers: []int{0, 1}}) {
+		datatest.Must(t, err)
 		parts++
 	}
 	if parts < 4 {

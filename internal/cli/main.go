@@ -51,7 +51,7 @@ func Main(args []string) int {
 	case received := <-signals:
 		cancel()
 		select {
-		case <-done:
+		case <-done: //nolint:errcheck // it can only say that the work was cancelled
 		case <-signals:
 		case <-time.After(grace):
 		}

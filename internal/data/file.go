@@ -141,8 +141,7 @@ func (f genotypeFile) Close() error { return plainFile{f.GenotypeTable, f.input}
 
 // fileError states a failure of the operating system as a fault of the named file.
 func fileError(name string, err error) error {
-	var pathError *fs.PathError
-	if errors.As(err, &pathError) {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return &Error{File: name, Cause: pathError.Err.Error()}
 	}
 	return err

@@ -98,7 +98,7 @@ func (n *nesting) fit(p plan.Problem, m method, fold int) (*plan.Solution, error
 	if n.segments != nil {
 		reduced := p
 		if reduced.Moments = n.segments; fold != allRows {
-			reduced.Moments = tune.Training(n.folds, fold, n.segments)
+			reduced.Moments = n.folds.Training(fold, n.segments)
 		}
 		if solution, err := solve(&reduced); err == nil || p.Moments != nil {
 			return solution, err

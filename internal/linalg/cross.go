@@ -81,7 +81,7 @@ func crossRows[T Float](t team.Team, z standardized, first, end int, c Matrix[T]
 	for i := first; i < end && t.Err() == nil; i += slab {
 		rows := min(slab, end-i)
 		if t.Workers() == 1 {
-			packStandardized(z, i, rows, 0, n, panels.Panels)
+			z.pack(i, rows, 0, n, panels.Panels)
 		} else {
 			packStandardizedTogether(t, z, i, rows, panels.Panels)
 		}
@@ -90,7 +90,7 @@ func crossRows[T Float](t team.Team, z standardized, first, end int, c Matrix[T]
 }
 
 func packStandardizedTogether[T Float](t team.Team, z standardized, firstRow, rows int, to simd.Panels[T]) {
-	eachRange(t, len(z.sums), simd.PanelWidth[T](), func(first, end int) { packStandardized(z, firstRow, rows, first, end, to) })
+	eachRange(t, len(z.sums), simd.PanelWidth[T](), func(first, end int) { z.pack(firstRow, rows, first, end, to) })
 }
 
 // crossGroup is the number of rows that are standardised at once.
@@ -98,8 +98,8 @@ const crossGroup = 16
 
 var unitWeights = [crossGroup]float64{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}
 
-// packStandardized packs some rows of columns [first, end) of z.
-func packStandardized[T Float](z standardized, firstRow, rows, first, end int, to simd.Panels[T]) {
+// pack packs some rows of columns [first, end) of z.
+func (z standardized) pack[T Float](firstRow, rows, first, end int, to simd.Panels[T]) {
 	width := simd.PanelWidth[T]()
 	for k := 0; k < rows; k += crossGroup {
 		i, weights := firstRow+k, unitWeights[:min(crossGroup, rows-k)]

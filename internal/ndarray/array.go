@@ -65,7 +65,7 @@ func Read[N Number](r io.Reader, h Header) ([]N, error) {
 // Fill fills dst with numbers of type t whose bytes come from read: directly if
 // they need no conversion, else by way of scratch, which grows as needed.
 func Fill[N Number](dst []N, t Type, scratch *[]byte, read func([]byte) error) error {
-	if Holds[N](t) {
+	if t.Holds[N]() {
 		return read(Memory(dst))
 	}
 	*scratch = slices.Grow((*scratch)[:0], len(dst)*t.Size)[:len(dst)*t.Size]

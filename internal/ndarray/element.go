@@ -61,7 +61,7 @@ func parseType(descr string) (Type, error) {
 func (t Type) IsText() bool { return t.Kind == Bytes || t.Kind == Unicode }
 
 // Holds reports whether elements of type t are stored exactly as an N is in memory.
-func Holds[N Number](t Type) bool {
+func (t Type) Holds[N Number]() bool {
 	kind := Int
 	if N(1)/2 != 0 {
 		kind = Float
@@ -83,7 +83,7 @@ func Decode[N Number](dst []N, raw []byte, t Type) {
 		}
 	}
 	t.BigEndian = bigEndianHost
-	if Holds[N](t) {
+	if t.Holds[N]() {
 		copy(Memory(dst), raw)
 		return
 	}

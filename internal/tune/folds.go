@@ -48,7 +48,7 @@ func (f *Folds) Trains(fold, segment int) bool {
 }
 
 // Training returns those of the segments' values on which a fold is trained.
-func Training[T any](f *Folds, fold int, segments []T) []T {
+func (f *Folds) Training[T any](fold int, segments []T) []T {
 	var chosen []T
 	for segment, value := range segments {
 		if f.Trains(fold, segment) {

@@ -80,7 +80,7 @@ func (a *archive) layout() (name string, err error) {
 	return name, err
 }
 
-func read[N ndarray.Number](a *archive, name string, into *[]N) error {
+func (a *archive) read[N ndarray.Number](name string, into *[]N) error {
 	return a.visit(name, func(r io.Reader, header ndarray.Header) (err error) {
 		*into, err = ndarray.Read[N](r, header)
 		return err

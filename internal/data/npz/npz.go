@@ -40,7 +40,7 @@ func load(ctx context.Context, file *io.SectionReader) (*data.Sparse, error) {
 		return nil, err
 	}
 	var shape []int64
-	if err := read(a, "shape", &shape); err != nil {
+	if err := a.read("shape", &shape); err != nil {
 		return nil, err
 	}
 	if len(shape) != 2 {
@@ -70,9 +70,9 @@ func (a *archive) together(loads ...func() error) error {
 func (a *archive) compressed(major, minor int) (*data.Sparse, error) {
 	s := &data.Sparse{Rows: major, Columns: minor}
 	if err := a.together(
-		func() error { return read(a, "data", &s.Values) },
+		func() error { return a.read("data", &s.Values) },
 		func() error { return a.readIndices("indices", &s.Indices) },
-		func() error { return read(a, "indptr", &s.Starts) },
+		func() error { return a.read("indptr", &s.Starts) },
 	); err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (a *archive) coordinates(rows, columns int) (*data.Sparse, error) {
 	var i, j []int32
 	var values []float64
 	readIndices := func() error { return errors.Join(a.readIndices("row", &i), a.readIndices("col", &j)) }
-	if err := a.together(func() error { return read(a, "data", &values) }, readIndices); err != nil {
+	if err := a.together(func() error { return a.read("data", &values) }, readIndices); err != nil {
 		return nil, err
 	}
 	return sparse.FromEntries(a.ctx, rows, columns, i, j, values)

@@ -48,10 +48,10 @@ func (a *assembler) emit(format string, operands ...any) {
 		letter, arrangement = "S", ".S4"
 	}
 	replacer := strings.NewReplacer("~", letter, ".T", arrangement, "@", fmt.Sprint(int(a.size)))
-	fmt.Fprintf(a, "\t%s\n", replacer.Replace(fmt.Sprintf(format, operands...)))
+	fmt.Fprintf(&a.Builder, "\t%s\n", replacer.Replace(fmt.Sprintf(format, operands...)))
 }
 
-func (a *assembler) label(name string) { fmt.Fprintf(a, "\n%s:\n", name) }
+func (a *assembler) label(name string) { fmt.Fprintf(&a.Builder, "\n%s:\n", name) }
 
 func (a *assembler) lanes() int { return 16 / int(a.size) }
 

@@ -82,8 +82,7 @@ func (f *Factor) extend(t team.Team, count int) int {
 		linalg.SolveTriangular(t, linalg.Right, linalg.Transposed, f.lower(), below)
 		linalg.Syrk(t, -1, below, linalg.AsIs, 1, corner)
 	}
-	var failed *linalg.PivotError
-	if errors.As(linalg.Cholesky(t, corner), &failed) {
+	if failed, ok := errors.AsType[*linalg.PivotError](linalg.Cholesky(t, corner)); ok {
 		count = failed.Pivot
 	}
 	for f.order < old+count && f.independent(f.order) {
