@@ -53,11 +53,12 @@ func (h *Huffman) Advance(src []byte) (group int) {
 		count := rounds * huffmanRound
 		for k, bit := range bits {
 			s, entries := &h.Streams[k/4][k%4], h.memory[2*huffmanTable+k*huffmanRun:]
-			whole := count &^ 31
-			if whole > 0 {
+			if whole := count &^ 31; whole > 0 {
 				highBytes(s.Out[:whole], entries)
+				highBytes(s.Out[count-32:count], entries[count-32:])
+			} else {
+				highBytesGo(s.Out[:count], entries)
 			}
-			highBytesGo(s.Out[whole:count], entries[whole:])
 			s.Bit, s.Out = bit, s.Out[count:]
 		}
 	}

@@ -3,6 +3,7 @@ package unzstd
 import (
 	"bytes"
 	"math/bits"
+	"unsafe"
 
 	"github.com/klauspost/compress/fse"
 
@@ -144,19 +145,23 @@ func (h *huffman) buildTable(code []byte, table *[1 << simd.HuffmanBits]uint16) 
 	for weight := 1; weight <= longest; weight++ {
 		length := longest + 1 - weight
 		share := len(table) >> length
-		for _, symbol := range h.byWeight[weight][:counts[weight]] {
-			fill(rest[:share], uint16(symbol)<<8|uint16(length))
-			rest = rest[share:]
-		}
+		symbols := h.byWeight[weight][:counts[weight]]
+		fill(rest[:share*len(symbols)], symbols, share, uint16(length))
+		rest = rest[share*len(symbols):]
 	}
 	return true
 }
 
-func fill(entries []uint16, entry uint16) {
-	for ; len(entries) >= 4; entries = entries[4:] {
-		entries[0], entries[1], entries[2], entries[3] = entry, entry, entry, entry
+// fill gives each symbol a share of the entries, which is a power of two.
+func fill(entries []uint16, symbols []byte, share int, length uint16) {
+	if share < 4 {
+		for k := range entries {
+			entries[k] = uint16(symbols[k>>(share-1)])<<8 | length
+		}
+		return
 	}
-	for k := range entries {
-		entries[k] = entry
+	fours, shift := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(entries))), len(entries)/4), bits.TrailingZeros(uint(share/4))
+	for k := range fours {
+		fours[k] = uint64(uint16(symbols[k>>shift])<<8|length) * 0x0001_0001_0001_0001
 	}
 }
