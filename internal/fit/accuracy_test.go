@@ -156,3 +156,13 @@ func TestASquareDesignStaysOnTheFastRoute(t *testing.T) {
 		t.Errorf("solver = %s", summary.Solver)
 	}
 }
+
+func TestAVanishingLambdaOnWideDataGivesTheLeastNorm(t *testing.T) {
+	s := drawSample(4, 30, 40)
+	request := weighted(spec.Spec{Lambda: list(0), Solver: spec.SVD})
+	want := firstFit(t, s.source(), request).Estimates
+	for exponent := -12; exponent > -60; exponent -= 3 {
+		request.Lambda = list(math.Pow10(exponent))
+		near(t, "estimates", 1e-9, firstFit(t, s.source(), request).Estimates, want...)
+	}
+}

@@ -254,3 +254,15 @@ func TestALargeFactorGivesTheSlopeWithinItsLevels(t *testing.T) {
 	fit := firstFit(t, s.source(data.Numbers("g", codes)), spec.Spec{Formula: "y ~ x1 + factor(g)", Lambda: list(0)})
 	near(t, "slope", 1e-11, fit.Estimates[1:2], xy/xx)
 }
+
+func TestLeaveOneOutNeedsNoEigenvectors(t *testing.T) {
+	s := drawSample(4, 230, 260)
+	for _, lambdas := range [][]float64{{0.1, 30, 1e4}, {1e-30, 30}} {
+		request := weighted(spec.Spec{Select: spec.LOO, Lambda: lambdas, Inference: spec.NoInference})
+		got := firstFit(t, s.source(), request)
+		request.Inference = spec.WithInference
+		for l, point := range firstFit(t, s.source(), request).Curve {
+			near(t, "score", 1e-10, list(got.Curve[l].Score), point.Score)
+		}
+	}
+}

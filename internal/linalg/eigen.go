@@ -30,18 +30,25 @@ type Tridiagonal struct {
 
 // ApplyQT replaces each row y of rows by Qᵀy.
 func (f *Tridiagonal) ApplyQT(t team.Team, rows Dense) {
-	f.reflect(t, rows, Transposed)
+	f.reflect(t, rows, Transposed, false)
 	applySweeps(t, f.chase, rows, false)
 }
 
 // ApplyQ replaces each row y of rows by Q·y.
 func (f *Tridiagonal) ApplyQ(t team.Team, rows Dense) {
 	applySweeps(t, f.chase, rows, true)
-	f.reflect(t, rows, AsIs)
+	f.reflect(t, rows, AsIs, false)
 }
 
-// reflect multiplies rows on the right by op(Qᵀ).
-func (f *Tridiagonal) reflect(t team.Team, rows Dense, op Op) {
+// FormQT fills a square of zeros with Qᵀ. It takes two thirds as long as ApplyQ would.
+func (f *Tridiagonal) FormQT(t team.Team, square Dense) {
+	square.setIdentity()
+	applySweeps(t, f.chase, square, true)
+	f.reflect(t, square, AsIs, f.chase == nil)
+}
+
+// reflect multiplies rows on the right by op(Qᵀ). Of an identity, a reflection changes only the rows that it reaches.
+func (f *Tridiagonal) reflect(t team.Team, rows Dense, op Op, identity bool) {
 	n := len(f.Diagonal)
 	if rows.Cols != n {
 		panic("linalg: the rows do not match the factorisation")
@@ -56,8 +63,11 @@ func (f *Tridiagonal) reflect(t team.Team, rows Dense, op Op) {
 			block = blocks - 1 - block
 		}
 		end := n - block*size
-		first := max(0, end-size)
-		reflectRows(t, rows.View(0, 0, rows.Rows, end), f.vectors.View(first, 0, end-first, end), f.tau[first:end], op)
+		first, changed := max(0, end-size), rows.Rows
+		if identity {
+			changed = end
+		}
+		reflectRows(t, rows.View(0, 0, changed, end), f.vectors.View(first, 0, end-first, end), f.tau[first:end], op)
 	}
 }
 
@@ -89,34 +99,4 @@ func (f *Tridiagonal) Project(t team.Team, y Dense) (values []float64, coordinat
 	}
 	Transpose(t, tracked.rows.View(0, endColumns, y.Cols, y.Rows), coordinates)
 	return values, coordinates, t.Err()
-}
-
-// SolveShifted replaces each row y of rows by (A + lambda·I)⁻¹y.
-// The error is a *PivotError if that matrix is not positive definite.
-func (f *Tridiagonal) SolveShifted(t team.Team, lambda float64, rows Dense) error {
-	n := len(f.Diagonal)
-	pivots, multipliers := make([]float64, n), make([]float64, n) // T + lambda·I = L·D·Lᵀ
-	for i := range pivots {
-		pivots[i] = f.Diagonal[i] + lambda
-		if i > 0 {
-			multipliers[i] = f.OffDiagonal[i-1] / pivots[i-1]
-			pivots[i] -= multipliers[i] * f.OffDiagonal[i-1]
-		}
-		if !(pivots[i] > 0) {
-			return &PivotError{Pivot: i}
-		}
-	}
-	f.ApplyQT(t, rows)
-	for r := range rows.Rows {
-		y := rows.Row(r)
-		for i := 1; i < n; i++ {
-			y[i] -= multipliers[i] * y[i-1]
-		}
-		for i, carried := n-1, 0.0; i >= 0; i-- {
-			y[i] = y[i]/pivots[i] - carried
-			carried = multipliers[i] * y[i]
-		}
-	}
-	f.ApplyQ(t, rows)
-	return t.Err()
 }

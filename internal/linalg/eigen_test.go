@@ -137,13 +137,20 @@ func TestSolveShifted(t *testing.T) {
 	for _, systems := range []int{1, 30} {
 		x := filled[float64](systems, n, normals(2))
 		b := times(x, AsIs, a, AsIs)
-		if err := f.SolveShifted(solo, 2, b); err != nil {
+		if err := f.SolveShifted(solo, slices.Repeat([]float64{2}, systems), b); err != nil {
 			t.Fatal(err)
 		}
 		near(t, "solution", b, x, 1e-12)
 	}
+	q, inverse := New(n, n), identity[float64](n)
+	f.FormQT(solo, q)
+	diagonal, err := f.InverseForms(solo, []float64{2}, q)
+	if err := errors.Join(err, f.SolveShifted(solo, slices.Repeat([]float64{2}, n), inverse)); err != nil {
+		t.Fatal(err)
+	}
+	near(t, "the inverse's diagonal", diagonal, filled[float64](1, n, func(_, j int) float64 { return inverse.At(j, j) }), 1e-14)
 	var failure *PivotError
-	if err := f.SolveShifted(solo, -1, New(1, n)); !errors.As(err, &failure) {
+	if err := f.SolveShifted(solo, []float64{-1}, New(1, n)); !errors.As(err, &failure) {
 		t.Errorf("error = %v for an indefinite matrix", err)
 	}
 }

@@ -12,3 +12,16 @@ func addDeviationsGo(w float64, x, origin, sums, squares []float64) {
 		squares[i] += w * deviation * deviation
 	}
 }
+
+// AddSubstituted takes one step of many bidiagonal substitutions: it sets
+// solvedᵢ = xᵢ − multiplier·solvedᵢ, and adds w·solvedᵢ² to squaresᵢ.
+func AddSubstituted(x []float64, multiplier, w float64, solved, squares []float64) {
+	addSubstituted(x, multiplier, w, solved[:len(x)], squares[:len(x)])
+}
+
+func addSubstitutedGo(x []float64, multiplier, w float64, solved, squares []float64) {
+	for i, v := range x {
+		solved[i] = v - multiplier*solved[i]
+		squares[i] += w * solved[i] * solved[i]
+	}
+}

@@ -7,3 +7,7 @@ package simd
 func addDeviations(w float64, x, origin, sums, squares []float64) {
 	addDeviationsGo(w, x, origin, sums, squares)
 }
+
+func addSubstituted(x []float64, multiplier, w float64, solved, squares []float64) {
+	addSubstitutedGo(x, multiplier, w, solved, squares)
+}

@@ -20,3 +20,20 @@ func addDeviationsAVX512(w float64, x, origin, sums, squares []float64)
 
 //go:noescape
 func addDeviationsAVX2(w float64, x, origin, sums, squares []float64)
+
+func addSubstituted(x []float64, multiplier, w float64, solved, squares []float64) {
+	switch {
+	case level >= avx512:
+		addSubstitutedAVX512(x, multiplier, w, solved, squares)
+	case level >= avx2:
+		addSubstitutedAVX2(x, multiplier, w, solved, squares)
+	default:
+		addSubstitutedGo(x, multiplier, w, solved, squares)
+	}
+}
+
+//go:noescape
+func addSubstitutedAVX512(x []float64, multiplier, w float64, solved, squares []float64)
+
+//go:noescape
+func addSubstitutedAVX2(x []float64, multiplier, w float64, solved, squares []float64)

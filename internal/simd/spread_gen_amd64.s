@@ -234,3 +234,152 @@ swept9:
 swept10:
 	VZEROUPPER
 	RET
+
+// func addSubstitutedAVX2(x []float64, multiplier float64, w float64, solved []float64, squares []float64)
+// Requires: AVX, FMA3
+TEXT ·addSubstitutedAVX2(SB), NOSPLIT, $0-88
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD multiplier+24(FP), Y0
+	VBROADCASTSD w+32(FP), Y1
+	MOVQ         solved_base+40(FP), CX
+	MOVQ         squares_base+64(FP), DX
+	MOVQ         x_len+8(FP), BX
+	MOVQ         BX, SI
+	XORQ         BX, BX
+	CMPQ         SI, $0x00000008
+	JL           swept12
+
+sweep11:
+	VMOVUPS      (AX)(BX*8), Y2
+	VMOVUPS      (DX)(BX*8), Y3
+	VMOVUPS      (CX)(BX*8), Y4
+	VFNMADD231PD Y4, Y0, Y2
+	VMOVUPS      Y2, (CX)(BX*8)
+	VMULPD       Y2, Y1, Y4
+	VFMADD231PD  Y2, Y4, Y3
+	VMOVUPS      Y3, (DX)(BX*8)
+	VMOVUPS      32(AX)(BX*8), Y2
+	VMOVUPS      32(DX)(BX*8), Y3
+	VMOVUPS      32(CX)(BX*8), Y4
+	VFNMADD231PD Y4, Y0, Y2
+	VMOVUPS      Y2, 32(CX)(BX*8)
+	VMULPD       Y2, Y1, Y4
+	VFMADD231PD  Y2, Y4, Y3
+	VMOVUPS      Y3, 32(DX)(BX*8)
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          sweep11
+
+swept12:
+	CMPQ SI, $0x00000004
+	JL   swept14
+
+sweep13:
+	VMOVUPS      (AX)(BX*8), Y2
+	VMOVUPS      (DX)(BX*8), Y3
+	VMOVUPS      (CX)(BX*8), Y4
+	VFNMADD231PD Y4, Y0, Y2
+	VMOVUPS      Y2, (CX)(BX*8)
+	VMULPD       Y2, Y1, Y4
+	VFMADD231PD  Y2, Y4, Y3
+	VMOVUPS      Y3, (DX)(BX*8)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          sweep13
+
+swept14:
+	TESTQ        SI, SI
+	JLE          swept15
+	LEAQ         masks<>+256(SB), DI
+	NEGQ         SI
+	LEAQ         (DI)(SI*8), DI
+	VMOVUPS      (DI), Y2
+	VMASKMOVPD   (AX)(BX*8), Y2, Y3
+	VMASKMOVPD   (DX)(BX*8), Y2, Y4
+	VMASKMOVPD   (CX)(BX*8), Y2, Y5
+	VFNMADD231PD Y5, Y0, Y3
+	VMASKMOVPD   Y3, Y2, (CX)(BX*8)
+	VMULPD       Y3, Y1, Y0
+	VFMADD231PD  Y3, Y0, Y4
+	VMASKMOVPD   Y4, Y2, (DX)(BX*8)
+
+swept15:
+	VZEROUPPER
+	RET
+
+// func addSubstitutedAVX512(x []float64, multiplier float64, w float64, solved []float64, squares []float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·addSubstitutedAVX512(SB), NOSPLIT, $0-88
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD multiplier+24(FP), Z0
+	VBROADCASTSD w+32(FP), Z1
+	MOVQ         solved_base+40(FP), CX
+	MOVQ         squares_base+64(FP), DX
+	MOVQ         x_len+8(FP), BX
+	MOVQ         BX, SI
+	XORQ         BX, BX
+	CMPQ         SI, $0x00000010
+	JL           swept17
+
+sweep16:
+	VMOVUPS      (AX)(BX*8), Z2
+	VMOVUPS      (DX)(BX*8), Z3
+	VMOVUPS      (CX)(BX*8), Z4
+	VFNMADD231PD Z4, Z0, Z2
+	VMOVUPS      Z2, (CX)(BX*8)
+	VMULPD       Z2, Z1, Z4
+	VFMADD231PD  Z2, Z4, Z3
+	VMOVUPS      Z3, (DX)(BX*8)
+	VMOVUPS      64(AX)(BX*8), Z2
+	VMOVUPS      64(DX)(BX*8), Z3
+	VMOVUPS      64(CX)(BX*8), Z4
+	VFNMADD231PD Z4, Z0, Z2
+	VMOVUPS      Z2, 64(CX)(BX*8)
+	VMULPD       Z2, Z1, Z4
+	VFMADD231PD  Z2, Z4, Z3
+	VMOVUPS      Z3, 64(DX)(BX*8)
+	ADDQ         $0x00000010, BX
+	SUBQ         $0x00000010, SI
+	CMPQ         SI, $0x00000010
+	JGE          sweep16
+
+swept17:
+	CMPQ SI, $0x00000008
+	JL   swept19
+
+sweep18:
+	VMOVUPS      (AX)(BX*8), Z2
+	VMOVUPS      (DX)(BX*8), Z3
+	VMOVUPS      (CX)(BX*8), Z4
+	VFNMADD231PD Z4, Z0, Z2
+	VMOVUPS      Z2, (CX)(BX*8)
+	VMULPD       Z2, Z1, Z4
+	VFMADD231PD  Z2, Z4, Z3
+	VMOVUPS      Z3, (DX)(BX*8)
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          sweep18
+
+swept19:
+	TESTQ        SI, SI
+	JLE          swept20
+	LEAQ         masks<>+256(SB), DI
+	NEGQ         SI
+	LEAQ         (DI)(SI*8), DI
+	VMOVUPS      (DI), Z2
+	VPMOVQ2M     Z2, K1
+	VMOVUPD.Z    (AX)(BX*8), K1, Z2
+	VMOVUPD.Z    (DX)(BX*8), K1, Z3
+	VMOVUPD.Z    (CX)(BX*8), K1, Z4
+	VFNMADD231PD Z4, Z0, Z2
+	VMOVUPD      Z2, K1, (CX)(BX*8)
+	VMULPD       Z2, Z1, Z0
+	VFMADD231PD  Z2, Z0, Z3
+	VMOVUPD      Z3, K1, (DX)(BX*8)
+
+swept20:
+	VZEROUPPER
+	RET

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ridge/ridge/internal/linalg"
 	"github.com/ridge/ridge/internal/simd"
+	"github.com/ridge/ridge/internal/spec"
 	"github.com/ridge/ridge/internal/team"
 )
 
@@ -124,43 +125,72 @@ func (f *Factored) Residual(t team.Team) float64 {
 type Dual struct {
 	Spectrum
 	gram        *Gram
-	tridiagonal *linalg.Tridiagonal
-	vectors     linalg.Dense // apart from F; empty unless they were asked for
+	tridiagonal *linalg.Tridiagonal // or else
+	vectors     linalg.Dense        // apart from F
 }
 
-// Decompose uses up the Gram. Without vectors it is quicker, but cannot give
-// Vectors or leave rows out, and needs K + λI positive definite.
-func (g *Gram) Decompose(t team.Team, vectors bool) (*Dual, error) {
+// A Use is what a Dual must be able to do. Each takes longer than the one before.
+type Use uint8
+
+// The uses.
+const (
+	ForSolving    Use = iota // where K + λI is positive definite
+	ForLeavingOut            // LeaveOneOut too, which suits a few targets
+	ForVectors               // everything
+)
+
+// UseFor returns the use that a rule for λ makes of a Dual, or ForVectors if those are needed anyway.
+func UseFor(rule spec.Rule, vectors bool) Use {
+	switch {
+	case vectors:
+		return ForVectors
+	case rule == spec.LOO:
+		return ForLeavingOut
+	default:
+		return ForSolving
+	}
+}
+
+// Decompose uses up the Gram.
+func (g *Gram) Decompose(t team.Team, use Use) (*Dual, error) {
 	fixed, k, y := g.parts()
 	d := &Dual{Spectrum: Spectrum{Rows: int64(g.k.Rows), Fixed: fixed, Rest: make([]float64, y.Rows)}, gram: g}
 	for i := range g.k.Rows {
 		d.Top = max(d.Top, math.Abs(g.k.At(i, i)))
 	}
-	var err error
-	if vectors {
-		if d.Values, d.vectors, err = linalg.SymEigen(t, k); err == nil {
-			d.Coordinates = linalg.Product(t, y, linalg.AsIs, d.vectors, linalg.Transposed)
-		}
+	if use == ForSolving && k.Rows >= linalg.StagedOrder && y.Rows <= k.Rows/100 {
+		d.tridiagonal = linalg.TridiagonalizeInStages(t, k)
 	} else {
-		reduce := linalg.Tridiagonalize
-		if k.Rows >= linalg.StagedOrder && y.Rows <= k.Rows/100 {
-			reduce = linalg.TridiagonalizeInStages
-		}
-		d.tridiagonal = reduce(t, k)
-		d.Values, d.Coordinates, err = d.tridiagonal.Project(t, y)
+		d.tridiagonal = linalg.Tridiagonalize(t, k)
 	}
-	if err != nil {
-		return nil, err
+	if use == ForVectors {
+		return d, d.findVectors(t)
 	}
-	for _, e := range d.Values {
-		d.Top = max(d.Top, math.Abs(e))
+	var err error
+	d.Values, d.Coordinates, err = d.tridiagonal.Project(t, y)
+	d.settleValues()
+	return d, err
+}
+
+// findVectors puts eigenvectors in place of the tridiagonal form.
+func (d *Dual) findVectors(t team.Team) (err error) {
+	if d.Values, d.vectors, err = d.tridiagonal.Eigen(t); err != nil {
+		return err
 	}
+	_, _, y := d.gram.parts()
+	d.tridiagonal, d.Coordinates = nil, linalg.Product(t, y, linalg.AsIs, d.vectors, linalg.Transposed)
+	d.settleValues()
+	return t.Err()
+}
+
+// settleValues finds Top, and clears the values that are only its rounding.
+func (d *Dual) settleValues() {
+	d.Top = max(d.Top, simd.MaxAbs(d.Values))
 	for j, e := range d.Values {
 		if math.Abs(e) <= resolution*d.Top {
 			d.Values[j] = 0
 		}
 	}
-	return d, t.Err()
 }
 
 // gain returns 1/(e + λ), or 0 where both are 0: the fit of least norm.
@@ -183,11 +213,13 @@ func (d *Dual) Solve(t team.Team, fits []Pick) (Coefficients, error) {
 		}
 		return d.gram.complete(t, fits, linalg.Product(t, rows, linalg.AsIs, d.vectors, linalg.AsIs)), t.Err()
 	}
+	lambdas := make([]float64, len(fits))
 	for i, fit := range fits {
 		copy(rows.Row(i), y.Row(fit.Target))
-		if err := d.tridiagonal.SolveShifted(t, fit.Lambda, rows.View(i, 0, 1, rows.Cols)); err != nil {
-			return Coefficients{}, err
-		}
+		lambdas[i] = fit.Lambda
+	}
+	if err := d.tridiagonal.SolveShifted(t, lambdas, rows); err != nil {
+		return Coefficients{}, err
 	}
 	return d.gram.complete(t, fits, rows), t.Err()
 }

@@ -25,7 +25,7 @@ func (g *Gram) HeldOut(t team.Team, products, fixed, y linalg.Dense, lambdas []f
 	both.View(0, 0, targets, both.Cols).CopyFrom(g.y)
 	both.View(targets, 0, others, both.Cols).CopyFrom(products)
 	g.y = both
-	d, err := g.Decompose(t, false)
+	d, err := g.Decompose(t, ForSolving)
 	if err != nil {
 		return linalg.Dense{}, err
 	}

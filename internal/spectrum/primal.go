@@ -79,7 +79,8 @@ func (p *Primal) Solve(lambda float64, gradient []float64) []float64 {
 	linalg.MulVec(solo, p.Basis, linalg.AsIs, gradient, along)
 	simd.MulElem(along, along, p.gains(lambda))
 	linalg.MulVec(solo, p.Basis, linalg.Transposed, along, step)
-	if p.prior == nil || lambda == 0 {
+	// A λ that is lost beside every value gives the fit of least norm, which has no part outside Basis.
+	if smallest, _ := p.Span(); p.prior == nil || lambda < 0x1p-53*smallest {
 		return step
 	}
 	// The part outside Basis is magnified by 1/λ, so it is projected twice to rid it of rounding.

@@ -121,16 +121,14 @@ func (s *sample) decompose(f kernel.Function, vectors bool) (*decomposition, err
 	if err != nil {
 		return nil, err
 	}
-	dual, err := gram.Decompose(s.Team, vectors)
+	dual, err := gram.Decompose(s.Team, spectrum.UseFor(s.Spec.Select, vectors || len(s.Targets) > 8))
 	return &decomposition{sample: s, Dual: dual, function: f}, err
 }
 
 func (d *decomposition) choose() ([]spectrum.Chosen, []string, error) {
 	chosen, warnings, err := d.Choose(d.Team, spectrum.Search{
 		Spec: &d.Spec, Targets: d.Targets, Intercept: d.Intercept, Weight: d.held.TotalWeight(), Unit: 1,
-		LeaveOneOut: func(lambdas []float64) (linalg.Dense, error) {
-			return d.Rowwise(d.Team).LeaveOneOut(d.Team, lambdas), d.Team.Err()
-		},
+		LeaveOneOut:   func(lambdas []float64) (linalg.Dense, error) { return d.LeaveOneOut(d.Team, lambdas) },
 		CrossValidate: d.crossValidate,
 	})
 	if errors.Is(err, tune.ErrUndefined) {
@@ -140,7 +138,7 @@ func (d *decomposition) choose() ([]spectrum.Chosen, []string, error) {
 }
 
 func (s *sample) bySpectrum(f kernel.Function) (*exactFits, error) {
-	d, err := s.decompose(f, s.Spec.Select == spec.LOO || s.LeavesOut || !f.Definite() || len(s.Targets) > 8)
+	d, err := s.decompose(f, s.LeavesOut || !f.Definite())
 	if err != nil {
 		return nil, err
 	}

@@ -197,7 +197,7 @@ func vertex(a, b, c width) float64 {
 
 // score returns the sum over the targets of the rule's best score with a kernel.
 func (s *sample) score(f kernel.Function) (float64, error) {
-	d, err := s.decompose(f, s.Spec.Select == spec.LOO)
+	d, err := s.decompose(f, false)
 	if err != nil {
 		return 0, err
 	}

@@ -41,9 +41,9 @@ func (tr *training) eigen() (*decomposition, error) {
 	}
 	// Eigenvectors pay for themselves when many fits are solved, and give the least norm at λ = 0.
 	s := tr.Spec
-	vectors := s.Select == spec.LOO || s.Inference == spec.WithInference || len(tr.totals) > 8 || s.DF+s.Bound > 0 ||
+	vectors := s.Inference == spec.WithInference || len(tr.totals) > 8 || s.DF+s.Bound > 0 ||
 		slices.Contains(s.Lambda, 0) || tr.rows < 200 || tr.LeavesOut
-	if d.dual, err = gram.Decompose(tr.Team, vectors); err != nil {
+	if d.dual, err = gram.Decompose(tr.Team, spectrum.UseFor(s.Select, vectors)); err != nil {
 		return nil, err
 	}
 	d.Spectrum = &d.dual.Spectrum

@@ -34,8 +34,10 @@ type leaver struct {
 func (l *leaver) sums(given []float64) (linalg.Dense, error) {
 	lambdas := slices.Clone(given)
 	simd.Scale(l.unit, lambdas)
-	if rowwise := l.rowwise(); rowwise != nil {
-		return rowwise.LeaveOneOut(l.Team, lambdas), l.Team.Err()
+	if l.dual != nil {
+		return l.dual.LeaveOneOut(l.Team, lambdas)
+	} else if l.wide != nil {
+		return l.wide.LeaveOneOut(l.Team, lambdas), l.Team.Err()
 	}
 	sums := linalg.New(len(l.totals), len(lambdas))
 	var doubtful []int64
