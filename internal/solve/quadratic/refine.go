@@ -39,6 +39,8 @@ func (tr *training) refine(s *solved) error {
 			if r.contraction = 1; s.solver != spec.SVD && !wantsRSS {
 				r.contraction = min(100*rounding*max(s.condition, reach*reach), 1)
 			}
+			// Only the factor is rough, so double precision gives ten digits or more unless the terms lie far from zero.
+			r.plain = tr.rough && !wantsRSS && rounding*max(reach, 1)*s.condition < 1e-10
 			active = append(active, r)
 		}
 	}
@@ -96,6 +98,7 @@ type refinement struct {
 	coefficients            pairs
 	contraction, lastChange float64
 	settled, failed         bool
+	plain                   bool // the sums need no more than double precision
 }
 
 // A residualSum holds Σw·r·x for each term, Σw·r, and the RSS.
@@ -119,7 +122,7 @@ func (tr *training) residualSums(s *solved, active []*refinement) ([]residualSum
 		sums := newSums()
 		return pass.Reducer[*design.Block]{
 			Add: func(b *design.Block) error {
-				working.Each(len(active), func(_, k int) { sums[k].addRows(b, s.fits[active[k].fit].Target, active[k].coefficients) })
+				working.Each(len(active), func(_, k int) { sums[k].addRows(b, s.fits[active[k].fit].Target, active[k]) })
 				return nil
 			},
 			Flush: func() error {
@@ -138,12 +141,16 @@ func (tr *training) residualSums(s *solved, active []*refinement) ([]residualSum
 	})
 }
 
-func (sum *residualSum) addRows(b *design.Block, target int, c pairs) {
-	terms := b.X.Cols
-	residual := newPairs(0)
+func (sum *residualSum) addRows(b *design.Block, target int, of *refinement) {
+	terms, c, residual := b.X.Cols, of.coefficients, newPairs(0)
+	dot, axpy := simd.DotCompensated, simd.AxpyCompensated
+	if of.plain {
+		dot = func(x, hi, _ []float64) (float64, float64) { return simd.Dot(x, hi), 0 }
+		axpy = func(hi, _ float64, x, sums, _ []float64) { simd.Axpy(hi, x, sums) }
+	}
 	for i := range b.X.Rows {
 		x, w := b.X.Row(i), b.Weight(i)
-		hi, lo := simd.DotCompensated(x, c.hi, c.lo)
+		hi, lo := dot(x, c.hi, c.lo)
 		residual.hi[0], residual.lo[0] = b.Y.At(i, target), 0
 		residual.add(0, -hi, -lo)
 		residual.add(0, -c.hi[terms], -c.lo[terms])
@@ -153,7 +160,7 @@ func (sum *residualSum) addRows(b *design.Block, target int, c pairs) {
 		r := residual.hi[0]
 		hi = float64(w * r) // the conversion forbids fusing
 		lo = math.FMA(w, r, -hi) + w*residual.lo[0]
-		simd.AxpyCompensated(hi, lo, x, sum.hi, sum.lo)
+		axpy(hi, lo, x, sum.hi, sum.lo)
 		sum.add(terms, hi, lo)
 		sum.rss += hi * r
 	}
