@@ -134,7 +134,7 @@ KINDS: dict[str, Callable[[Generator, int, int], Draw]] = {
     "singular": lambda rng, n, p: collinear(rng, n, p, 1e-8),
     "quoted": lambda rng, n, p: factor(rng, n, 12, 'Branch {}, the "old" one', numbers=p),
     "weighted": lambda rng, n, p: with_column(rng, n, p, pl.Series("w", rng.uniform(0.1, 3, n))),
-    "labelled": lambda rng, n, p: with_column(rng, n, p, "customer-" + pl.Series("id", rng.permutation(n)).cast(str)),
+    "labelled": lambda rng, n, p: with_column(rng, n, p, ("customer-" + pl.Series(rng.permutation(n)).cast(str)).alias("id")),
 }
 
 
