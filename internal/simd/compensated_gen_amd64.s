@@ -304,31 +304,47 @@ sweep7:
 	JGE         sweep7
 
 swept8:
-	TESTQ       SI, SI
-	JLE         swept9
-	LEAQ        masks<>+256(SB), DI
-	NEGQ        SI
-	LEAQ        (DI)(SI*8), DI
-	VMOVUPS     (DI), Y2
-	VMASKMOVPD  (CX)(BX*8), Y2, Y3
-	VMASKMOVPD  (DX)(BX*8), Y2, Y4
-	VMASKMOVPD  (AX)(BX*8), Y2, Y5
-	VMULPD      Y0, Y5, Y6
-	VMOVUPS     Y6, Y7
-	VFMSUB231PD Y0, Y5, Y7
-	VFMADD231PD Y1, Y5, Y7
-	VADDPD      Y6, Y3, Y0
-	VSUBPD      Y3, Y0, Y1
-	VSUBPD      Y1, Y0, Y5
-	VSUBPD      Y5, Y3, Y3
-	VSUBPD      Y1, Y6, Y1
-	VADDPD      Y1, Y3, Y1
-	VMOVUPS     Y0, Y3
-	VADDPD      Y7, Y1, Y0
-	VADDPD      Y0, Y4, Y4
-	VMASKMOVPD  Y3, Y2, (CX)(BX*8)
-	VMASKMOVPD  Y4, Y2, (DX)(BX*8)
+	TESTQ        SI, SI
+	JLE          swept9
+	LEAQ         masks<>+256(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y2
+	VMASKMOVPD   (CX)(BX*8), Y2, Y3
+	VMASKMOVPD   (DX)(BX*8), Y2, Y4
+	VMASKMOVPD   (AX)(BX*8), Y2, Y2
+	VMULPD       Y0, Y2, Y5
+	VMOVUPS      Y5, Y6
+	VFMSUB231PD  Y0, Y2, Y6
+	VFMADD231PD  Y1, Y2, Y6
+	VADDPD       Y5, Y3, Y0
+	VSUBPD       Y3, Y0, Y1
+	VSUBPD       Y1, Y0, Y2
+	VSUBPD       Y2, Y3, Y2
+	VSUBPD       Y1, Y5, Y1
+	VADDPD       Y1, Y2, Y1
+	VMOVUPS      Y0, Y3
+	VADDPD       Y6, Y1, Y0
+	VADDPD       Y0, Y4, Y4
+	VMOVSD       X3, (CX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored10
+	VMOVHPD      X3, 8(CX)(BX*8)
+	JE           stored10
+	VEXTRACTF128 $0x01, Y3, X0
+	VMOVSD       X0, 16(CX)(BX*8)
 
+stored10:
+	VMOVSD       X4, (DX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored11
+	VMOVHPD      X4, 8(DX)(BX*8)
+	JE           stored11
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 16(DX)(BX*8)
+
+stored11:
 swept9:
 	VZEROUPPER
 	RET
@@ -345,9 +361,9 @@ TEXT ·axpyCompensatedAVX512(SB), NOSPLIT, $0-88
 	MOVQ         BX, SI
 	XORQ         BX, BX
 	CMPQ         SI, $0x00000008
-	JL           swept11
+	JL           swept13
 
-sweep10:
+sweep12:
 	VMOVUPS     (CX)(BX*8), Z2
 	VMOVUPS     (DX)(BX*8), Z3
 	VMOVUPS     (AX)(BX*8), Z4
@@ -369,11 +385,11 @@ sweep10:
 	ADDQ        $0x00000008, BX
 	SUBQ        $0x00000008, SI
 	CMPQ        SI, $0x00000008
-	JGE         sweep10
+	JGE         sweep12
 
-swept11:
+swept13:
 	TESTQ       SI, SI
-	JLE         swept12
+	JLE         swept14
 	LEAQ        masks<>+256(SB), DI
 	NEGQ        SI
 	LEAQ        (DI)(SI*8), DI
@@ -398,6 +414,6 @@ swept11:
 	VMOVUPD     Z2, K1, (CX)(BX*8)
 	VMOVUPD     Z3, K1, (DX)(BX*8)
 
-swept12:
+swept14:
 	VZEROUPPER
 	RET

@@ -48,18 +48,26 @@ sweep3:
 	JGE         sweep3
 
 swept4:
-	TESTQ       BX, BX
-	JLE         swept5
-	LEAQ        masks<>+256(SB), SI
-	NEGQ        BX
-	LEAQ        (SI)(BX*8), SI
-	VMOVUPS     (SI), Y1
-	VMASKMOVPD  (CX)(DX*8), Y1, Y2
-	VMASKMOVPD  (AX)(DX*8), Y1, Y3
-	VSUBPD      Y3, Y0, Y0
-	VFMADD231PD Y0, Y0, Y2
-	VMASKMOVPD  Y2, Y1, (CX)(DX*8)
+	TESTQ        BX, BX
+	JLE          swept5
+	LEAQ         masks<>+256(SB), SI
+	MOVQ         BX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*8), SI
+	VMOVUPS      (SI), Y1
+	VMASKMOVPD   (CX)(DX*8), Y1, Y2
+	VMASKMOVPD   (AX)(DX*8), Y1, Y1
+	VSUBPD       Y1, Y0, Y0
+	VFMADD231PD  Y0, Y0, Y2
+	VMOVSD       X2, (CX)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored6
+	VMOVHPD      X2, 8(CX)(DX*8)
+	JE           stored6
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(CX)(DX*8)
 
+stored6:
 swept5:
 	VZEROUPPER
 	RET
@@ -140,9 +148,9 @@ TEXT ·addSquaredGapsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x00000010
-	JL           swept7
+	JL           swept8
 
-sweep6:
+sweep7:
 	VMOVUPS     (CX)(DX*8), Z1
 	VMOVUPS     (AX)(DX*8), Z2
 	VSUBPD      Z2, Z0, Z2
@@ -156,13 +164,13 @@ sweep6:
 	ADDQ        $0x00000010, DX
 	SUBQ        $0x00000010, BX
 	CMPQ        BX, $0x00000010
-	JGE         sweep6
+	JGE         sweep7
 
-swept7:
+swept8:
 	CMPQ BX, $0x00000008
-	JL   swept9
+	JL   swept10
 
-sweep8:
+sweep9:
 	VMOVUPS     (CX)(DX*8), Z1
 	VMOVUPS     (AX)(DX*8), Z2
 	VSUBPD      Z2, Z0, Z2
@@ -171,11 +179,11 @@ sweep8:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000008, BX
 	CMPQ        BX, $0x00000008
-	JGE         sweep8
+	JGE         sweep9
 
-swept9:
+swept10:
 	TESTQ       BX, BX
-	JLE         swept10
+	JLE         swept11
 	LEAQ        masks<>+256(SB), SI
 	NEGQ        BX
 	LEAQ        (SI)(BX*8), SI
@@ -187,7 +195,7 @@ swept9:
 	VFMADD231PD Z0, Z0, Z1
 	VMOVUPD     Z1, K1, (CX)(DX*8)
 
-swept10:
+swept11:
 	VZEROUPPER
 	RET
 
@@ -201,9 +209,9 @@ TEXT ·addAbsoluteGapsAVX2(SB), NOSPLIT, $0-56
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x00000008
-	JL           swept12
+	JL           swept13
 
-sweep11:
+sweep12:
 	VMOVUPS      (CX)(DX*8), Y1
 	VMOVUPS      (AX)(DX*8), Y2
 	VSUBPD       Y2, Y0, Y2
@@ -221,13 +229,13 @@ sweep11:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          sweep11
+	JGE          sweep12
 
-swept12:
+swept13:
 	CMPQ BX, $0x00000004
-	JL   swept14
+	JL   swept15
 
-sweep13:
+sweep14:
 	VMOVUPS      (CX)(DX*8), Y1
 	VMOVUPS      (AX)(DX*8), Y2
 	VSUBPD       Y2, Y0, Y2
@@ -238,24 +246,32 @@ sweep13:
 	ADDQ         $0x00000004, DX
 	SUBQ         $0x00000004, BX
 	CMPQ         BX, $0x00000004
-	JGE          sweep13
-
-swept14:
-	TESTQ        BX, BX
-	JLE          swept15
-	LEAQ         masks<>+256(SB), SI
-	NEGQ         BX
-	LEAQ         (SI)(BX*8), SI
-	VMOVUPS      (SI), Y1
-	VMASKMOVPD   (CX)(DX*8), Y1, Y2
-	VMASKMOVPD   (AX)(DX*8), Y1, Y3
-	VSUBPD       Y3, Y0, Y0
-	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y3
-	VANDPS       Y0, Y3, Y0
-	VADDPD       Y0, Y2, Y2
-	VMASKMOVPD   Y2, Y1, (CX)(DX*8)
+	JGE          sweep14
 
 swept15:
+	TESTQ        BX, BX
+	JLE          swept16
+	LEAQ         masks<>+256(SB), SI
+	MOVQ         BX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*8), SI
+	VMOVUPS      (SI), Y1
+	VMASKMOVPD   (CX)(DX*8), Y1, Y2
+	VMASKMOVPD   (AX)(DX*8), Y1, Y1
+	VSUBPD       Y1, Y0, Y0
+	VBROADCASTSD bits7fffffffffffffff<>+0(SB), Y1
+	VANDPS       Y0, Y1, Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVSD       X2, (CX)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored17
+	VMOVHPD      X2, 8(CX)(DX*8)
+	JE           stored17
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(CX)(DX*8)
+
+stored17:
+swept16:
 	VZEROUPPER
 	RET
 
@@ -272,9 +288,9 @@ TEXT ·addAbsoluteGapsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x00000010
-	JL           swept17
+	JL           swept19
 
-sweep16:
+sweep18:
 	VMOVUPS      (CX)(DX*8), Z1
 	VMOVUPS      (AX)(DX*8), Z2
 	VSUBPD       Z2, Z0, Z2
@@ -292,13 +308,13 @@ sweep16:
 	ADDQ         $0x00000010, DX
 	SUBQ         $0x00000010, BX
 	CMPQ         BX, $0x00000010
-	JGE          sweep16
+	JGE          sweep18
 
-swept17:
+swept19:
 	CMPQ BX, $0x00000008
-	JL   swept19
+	JL   swept21
 
-sweep18:
+sweep20:
 	VMOVUPS      (CX)(DX*8), Z1
 	VMOVUPS      (AX)(DX*8), Z2
 	VSUBPD       Z2, Z0, Z2
@@ -309,11 +325,11 @@ sweep18:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          sweep18
+	JGE          sweep20
 
-swept19:
+swept21:
 	TESTQ        BX, BX
-	JLE          swept20
+	JLE          swept22
 	LEAQ         masks<>+256(SB), SI
 	NEGQ         BX
 	LEAQ         (SI)(BX*8), SI
@@ -327,6 +343,6 @@ swept19:
 	VADDPD       Z0, Z1, Z1
 	VMOVUPD      Z1, K1, (CX)(DX*8)
 
-swept20:
+swept22:
 	VZEROUPPER
 	RET

@@ -22,6 +22,10 @@ func Transpose[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols i
 	for ; i+bandRows <= rows; i += bandRows {
 		transposeBand(at(to, i), dstStride, at(from, i*srcStride), srcStride, whole)
 	}
+	if i > 0 && i < rows { // a last band overlaps the one before
+		transposeBand(at(to, rows-bandRows), dstStride, at(from, (rows-bandRows)*srcStride), srcStride, whole)
+		i = rows
+	}
 	if whole < cols {
 		transposeGo(at(to, whole*dstStride), dstStride, at(from, whole), srcStride, i, cols-whole)
 	}

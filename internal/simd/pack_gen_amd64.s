@@ -360,27 +360,36 @@ swept28:
 	TESTQ   BX, BX
 	JLE     swept31
 	LEAQ    masks<>+256(SB), SI
-	NEGQ    BX
-	LEAQ    (SI)(BX*8), SI
+	MOVQ    BX, DI
+	NEGQ    DI
+	LEAQ    (SI)(DI*8), SI
 	VMOVUPS (SI), Y0
-	MOVQ    dst+0(FP), BX
-	MOVQ    src+16(FP), SI
-	MOVQ    rows+32(FP), DI
-	IMULQ   CX, DI
-	ADDQ    SI, DI
+	MOVQ    dst+0(FP), SI
+	MOVQ    src+16(FP), DI
 	MOVQ    rows+32(FP), R8
-	TESTQ   R8, R8
+	IMULQ   CX, R8
+	ADDQ    DI, R8
+	MOVQ    rows+32(FP), R9
+	TESTQ   R9, R9
 	JLE     done33
 
 loop32:
-	PREFETCHT1 (DI)(DX*8)
-	VMASKMOVPD (SI)(DX*8), Y0, Y1
-	VMASKMOVPD Y1, Y0, (BX)(DX*8)
-	ADDQ       AX, BX
-	ADDQ       CX, SI
-	ADDQ       CX, DI
-	DECQ       R8
-	JNZ        loop32
+	PREFETCHT1   (R8)(DX*8)
+	VMASKMOVPD   (DI)(DX*8), Y0, Y1
+	VMOVSD       X1, (SI)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored34
+	VMOVHPD      X1, 8(SI)(DX*8)
+	JE           stored34
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(SI)(DX*8)
+
+stored34:
+	ADDQ AX, SI
+	ADDQ CX, DI
+	ADDQ CX, R8
+	DECQ R9
+	JNZ  loop32
 
 done33:
 swept31:
@@ -398,9 +407,9 @@ TEXT ·copyBlock64AVX512(SB), NOSPLIT, $0-48
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x00000018
-	JL   swept35
+	JL   swept36
 
-sweep34:
+sweep35:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
@@ -408,9 +417,9 @@ sweep34:
 	ADDQ  DI, R8
 	MOVQ  rows+32(FP), R9
 	TESTQ R9, R9
-	JLE   done37
+	JLE   done38
 
-loop36:
+loop37:
 	PREFETCHT1 (R8)(DX*8)
 	VMOVUPS    (DI)(DX*8), Z0
 	VMOVUPS    Z0, (SI)(DX*8)
@@ -424,19 +433,19 @@ loop36:
 	ADDQ       CX, DI
 	ADDQ       CX, R8
 	DECQ       R9
-	JNZ        loop36
+	JNZ        loop37
 
-done37:
+done38:
 	ADDQ $0x00000018, DX
 	SUBQ $0x00000018, BX
 	CMPQ BX, $0x00000018
-	JGE  sweep34
+	JGE  sweep35
 
-swept35:
+swept36:
 	CMPQ BX, $0x00000008
-	JL   swept39
+	JL   swept40
 
-sweep38:
+sweep39:
 	MOVQ  dst+0(FP), SI
 	MOVQ  src+16(FP), DI
 	MOVQ  rows+32(FP), R8
@@ -444,9 +453,9 @@ sweep38:
 	ADDQ  DI, R8
 	MOVQ  rows+32(FP), R9
 	TESTQ R9, R9
-	JLE   done41
+	JLE   done42
 
-loop40:
+loop41:
 	PREFETCHT1 (R8)(DX*8)
 	VMOVUPS    (DI)(DX*8), Z0
 	VMOVUPS    Z0, (SI)(DX*8)
@@ -454,17 +463,17 @@ loop40:
 	ADDQ       CX, DI
 	ADDQ       CX, R8
 	DECQ       R9
-	JNZ        loop40
+	JNZ        loop41
 
-done41:
+done42:
 	ADDQ $0x00000008, DX
 	SUBQ $0x00000008, BX
 	CMPQ BX, $0x00000008
-	JGE  sweep38
+	JGE  sweep39
 
-swept39:
+swept40:
 	TESTQ    BX, BX
-	JLE      swept42
+	JLE      swept43
 	LEAQ     masks<>+256(SB), SI
 	NEGQ     BX
 	LEAQ     (SI)(BX*8), SI
@@ -477,9 +486,9 @@ swept39:
 	ADDQ     SI, DI
 	MOVQ     rows+32(FP), R8
 	TESTQ    R8, R8
-	JLE      done44
+	JLE      done45
 
-loop43:
+loop44:
 	PREFETCHT1 (DI)(DX*8)
 	VMOVUPD.Z  (SI)(DX*8), K1, Z0
 	VMOVUPD    Z0, K1, (BX)(DX*8)
@@ -487,10 +496,10 @@ loop43:
 	ADDQ       CX, SI
 	ADDQ       CX, DI
 	DECQ       R8
-	JNZ        loop43
+	JNZ        loop44
 
-done44:
-swept42:
+done45:
+swept43:
 	VZEROUPPER
 	RET
 
@@ -509,9 +518,9 @@ TEXT ·transposeBand32AVX2(SB), NOSPLIT, $0-40
 	MOVQ   cols+32(FP), R9
 	SHRQ   $0x02, R9
 	TESTQ  R9, R9
-	JLE    done46
+	JLE    done47
 
-loop45:
+loop46:
 	VMOVUPS     (DX), X0
 	VINSERTF128 $0x01, (DX)(BX*4), Y0, Y0
 	VMOVUPS     (DX)(BX*1), X1
@@ -538,9 +547,9 @@ loop45:
 	ADDQ        CX, AX
 	ADDQ        $0x10, DX
 	DECQ        R9
-	JNZ         loop45
+	JNZ         loop46
 
-done46:
+done47:
 	VZEROUPPER
 	RET
 
@@ -559,9 +568,9 @@ TEXT ·transposeBand32AVX512(SB), NOSPLIT, $0-40
 	MOVQ   cols+32(FP), R9
 	SHRQ   $0x02, R9
 	TESTQ  R9, R9
-	JLE    done48
+	JLE    done49
 
-loop47:
+loop48:
 	VMOVUPS     (DX), X0
 	VINSERTF128 $0x01, (DX)(BX*4), Y0, Y0
 	VMOVUPS     (DX)(BX*1), X1
@@ -588,9 +597,9 @@ loop47:
 	ADDQ        CX, AX
 	ADDQ        $0x10, DX
 	DECQ        R9
-	JNZ         loop47
+	JNZ         loop48
 
-done48:
+done49:
 	VZEROUPPER
 	RET
 
@@ -609,9 +618,9 @@ TEXT ·transposeBand64AVX2(SB), NOSPLIT, $0-40
 	MOVQ   cols+32(FP), R9
 	SHRQ   $0x01, R9
 	TESTQ  R9, R9
-	JLE    done50
+	JLE    done51
 
-loop49:
+loop50:
 	VMOVUPS     (DX), X0
 	VINSERTF128 $0x01, (DX)(BX*2), Y0, Y0
 	VMOVUPS     (DX)(BX*1), X1
@@ -632,9 +641,9 @@ loop49:
 	ADDQ        CX, AX
 	ADDQ        $0x10, DX
 	DECQ        R9
-	JNZ         loop49
+	JNZ         loop50
 
-done50:
+done51:
 	VZEROUPPER
 	RET
 
@@ -653,9 +662,9 @@ TEXT ·transposeBand64AVX512(SB), NOSPLIT, $0-40
 	MOVQ   cols+32(FP), R9
 	SHRQ   $0x01, R9
 	TESTQ  R9, R9
-	JLE    done52
+	JLE    done53
 
-loop51:
+loop52:
 	VMOVUPS     (DX), X0
 	VINSERTF128 $0x01, (DX)(BX*2), Y0, Y0
 	VMOVUPS     (DX)(BX*1), X1
@@ -676,9 +685,9 @@ loop51:
 	ADDQ        CX, AX
 	ADDQ        $0x10, DX
 	DECQ        R9
-	JNZ         loop51
+	JNZ         loop52
 
-done52:
+done53:
 	VZEROUPPER
 	RET
 
@@ -693,9 +702,9 @@ TEXT ·standardize32AVX2(SB), NOSPLIT, $0-88
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x0000000c
-	JL   swept54
+	JL   swept55
 
-sweep53:
+sweep54:
 	MOVQ    centre+56(FP), SI
 	VMOVUPS (SI)(DX*8), Y0
 	MOVQ    scale+64(FP), SI
@@ -722,9 +731,9 @@ sweep53:
 	ADDQ    DI, R9
 	MOVQ    weights_len+40(FP), R10
 	TESTQ   R10, R10
-	JLE     done56
+	JLE     done57
 
-loop55:
+loop56:
 	VBROADCASTSD (R8), Y9
 	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Y10
@@ -757,9 +766,9 @@ loop55:
 	ADDQ         CX, R9
 	ADDQ         $0x08, R8
 	DECQ         R10
-	JNZ          loop55
+	JNZ          loop56
 
-done56:
+done57:
 	MOVQ    sums+72(FP), SI
 	VMOVUPS Y2, (SI)(DX*8)
 	MOVQ    sums+72(FP), SI
@@ -769,13 +778,13 @@ done56:
 	ADDQ    $0x0000000c, DX
 	SUBQ    $0x0000000c, BX
 	CMPQ    BX, $0x0000000c
-	JGE     sweep53
+	JGE     sweep54
 
-swept54:
+swept55:
 	CMPQ BX, $0x00000004
-	JL   swept58
+	JL   swept59
 
-sweep57:
+sweep58:
 	MOVQ    centre+56(FP), SI
 	VMOVUPS (SI)(DX*8), Y0
 	MOVQ    scale+64(FP), SI
@@ -790,9 +799,9 @@ sweep57:
 	ADDQ    DI, R9
 	MOVQ    weights_len+40(FP), R10
 	TESTQ   R10, R10
-	JLE     done60
+	JLE     done61
 
-loop59:
+loop60:
 	VBROADCASTSD (R8), Y3
 	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Y4
@@ -808,43 +817,44 @@ loop59:
 	ADDQ         CX, R9
 	ADDQ         $0x08, R8
 	DECQ         R10
-	JNZ          loop59
+	JNZ          loop60
 
-done60:
+done61:
 	MOVQ    sums+72(FP), SI
 	VMOVUPS Y2, (SI)(DX*8)
 	ADDQ    $0x00000004, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     sweep57
+	JGE     sweep58
 
-swept58:
+swept59:
 	TESTQ      BX, BX
-	JLE        swept61
+	JLE        swept62
 	LEAQ       masks<>+256(SB), SI
-	NEGQ       BX
-	LEAQ       (SI)(BX*8), SI
+	MOVQ       BX, DI
+	NEGQ       DI
+	LEAQ       (SI)(DI*8), SI
 	VMOVUPS    (SI), Y0
-	MOVQ       centre+56(FP), BX
-	VMASKMOVPD (BX)(DX*8), Y0, Y1
-	MOVQ       scale+64(FP), BX
-	VMASKMOVPD (BX)(DX*8), Y0, Y2
-	MOVQ       sums+72(FP), BX
-	VMASKMOVPD (BX)(DX*8), Y0, Y3
-	MOVQ       dst+0(FP), BX
-	MOVQ       src+16(FP), SI
-	MOVQ       weights_base+32(FP), DI
-	MOVQ       weights_len+40(FP), R8
-	IMULQ      CX, R8
-	ADDQ       SI, R8
+	MOVQ       centre+56(FP), SI
+	VMASKMOVPD (SI)(DX*8), Y0, Y1
+	MOVQ       scale+64(FP), SI
+	VMASKMOVPD (SI)(DX*8), Y0, Y2
+	MOVQ       sums+72(FP), SI
+	VMASKMOVPD (SI)(DX*8), Y0, Y3
+	MOVQ       dst+0(FP), SI
+	MOVQ       src+16(FP), DI
+	MOVQ       weights_base+32(FP), R8
 	MOVQ       weights_len+40(FP), R9
-	TESTQ      R9, R9
-	JLE        done63
+	IMULQ      CX, R9
+	ADDQ       DI, R9
+	MOVQ       weights_len+40(FP), R10
+	TESTQ      R10, R10
+	JLE        done64
 
-loop62:
-	VBROADCASTSD (DI), Y4
-	PREFETCHT1   (R8)(DX*8)
-	VMASKMOVPD   (SI)(DX*8), Y0, Y5
+loop63:
+	VBROADCASTSD (R8), Y4
+	PREFETCHT1   (R9)(DX*8)
+	VMASKMOVPD   (DI)(DX*8), Y0, Y5
 	VSUBPD       Y1, Y5, Y5
 	VMULPD       Y2, Y5, Y5
 	VMULPD       Y4, Y5, Y5
@@ -852,19 +862,26 @@ loop62:
 	VADDPD       Y4, Y3, Y3
 	VCVTPD2PSY   Y5, X4
 	VCVTPD2PSY   Y0, X5
-	VMASKMOVPS   X4, X5, (BX)(DX*4)
-	ADDQ         AX, BX
-	ADDQ         CX, SI
-	ADDQ         CX, R8
-	ADDQ         $0x08, DI
-	DECQ         R9
-	JNZ          loop62
+	VMASKMOVPS   X4, X5, (SI)(DX*4)
+	ADDQ         AX, SI
+	ADDQ         CX, DI
+	ADDQ         CX, R9
+	ADDQ         $0x08, R8
+	DECQ         R10
+	JNZ          loop63
 
-done63:
-	MOVQ       sums+72(FP), AX
-	VMASKMOVPD Y3, Y0, (AX)(DX*8)
+done64:
+	MOVQ         sums+72(FP), AX
+	VMOVSD       X3, (AX)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored65
+	VMOVHPD      X3, 8(AX)(DX*8)
+	JE           stored65
+	VEXTRACTF128 $0x01, Y3, X0
+	VMOVSD       X0, 16(AX)(DX*8)
 
-swept61:
+stored65:
+swept62:
 	VZEROUPPER
 	RET
 
@@ -879,9 +896,9 @@ TEXT ·standardize32AVX512(SB), NOSPLIT, $0-88
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x00000018
-	JL   swept65
+	JL   swept67
 
-sweep64:
+sweep66:
 	MOVQ    centre+56(FP), SI
 	VMOVUPS (SI)(DX*8), Z0
 	MOVQ    scale+64(FP), SI
@@ -908,9 +925,9 @@ sweep64:
 	ADDQ    DI, R9
 	MOVQ    weights_len+40(FP), R10
 	TESTQ   R10, R10
-	JLE     done67
+	JLE     done69
 
-loop66:
+loop68:
 	VBROADCASTSD (R8), Z9
 	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Z10
@@ -944,9 +961,9 @@ loop66:
 	ADDQ         CX, R9
 	ADDQ         $0x08, R8
 	DECQ         R10
-	JNZ          loop66
+	JNZ          loop68
 
-done67:
+done69:
 	MOVQ    sums+72(FP), SI
 	VMOVUPS Z2, (SI)(DX*8)
 	MOVQ    sums+72(FP), SI
@@ -956,13 +973,13 @@ done67:
 	ADDQ    $0x00000018, DX
 	SUBQ    $0x00000018, BX
 	CMPQ    BX, $0x00000018
-	JGE     sweep64
+	JGE     sweep66
 
-swept65:
+swept67:
 	CMPQ BX, $0x00000008
-	JL   swept69
+	JL   swept71
 
-sweep68:
+sweep70:
 	MOVQ    centre+56(FP), SI
 	VMOVUPS (SI)(DX*8), Z0
 	MOVQ    scale+64(FP), SI
@@ -977,9 +994,9 @@ sweep68:
 	ADDQ    DI, R9
 	MOVQ    weights_len+40(FP), R10
 	TESTQ   R10, R10
-	JLE     done71
+	JLE     done73
 
-loop70:
+loop72:
 	VBROADCASTSD (R8), Z3
 	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Z4
@@ -995,19 +1012,19 @@ loop70:
 	ADDQ         CX, R9
 	ADDQ         $0x08, R8
 	DECQ         R10
-	JNZ          loop70
+	JNZ          loop72
 
-done71:
+done73:
 	MOVQ    sums+72(FP), SI
 	VMOVUPS Z2, (SI)(DX*8)
 	ADDQ    $0x00000008, DX
 	SUBQ    $0x00000008, BX
 	CMPQ    BX, $0x00000008
-	JGE     sweep68
+	JGE     sweep70
 
-swept69:
+swept71:
 	TESTQ     BX, BX
-	JLE       swept72
+	JLE       swept74
 	LEAQ      masks<>+256(SB), SI
 	NEGQ      BX
 	LEAQ      (SI)(BX*8), SI
@@ -1027,9 +1044,9 @@ swept69:
 	ADDQ      SI, R8
 	MOVQ      weights_len+40(FP), R9
 	TESTQ     R9, R9
-	JLE       done74
+	JLE       done76
 
-loop73:
+loop75:
 	VBROADCASTSD (DI), Z3
 	PREFETCHT1   (R8)(DX*8)
 	VMOVUPD.Z    (SI)(DX*8), K1, Z4
@@ -1045,13 +1062,13 @@ loop73:
 	ADDQ         CX, R8
 	ADDQ         $0x08, DI
 	DECQ         R9
-	JNZ          loop73
+	JNZ          loop75
 
-done74:
+done76:
 	MOVQ    sums+72(FP), AX
 	VMOVUPD Z2, K1, (AX)(DX*8)
 
-swept72:
+swept74:
 	VZEROUPPER
 	RET
 
@@ -1066,9 +1083,9 @@ TEXT ·standardize64AVX2(SB), NOSPLIT, $0-88
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x0000000c
-	JL   swept76
+	JL   swept78
 
-sweep75:
+sweep77:
 	MOVQ    centre+56(FP), SI
 	VMOVUPS (SI)(DX*8), Y0
 	MOVQ    scale+64(FP), SI
@@ -1095,9 +1112,9 @@ sweep75:
 	ADDQ    DI, R9
 	MOVQ    weights_len+40(FP), R10
 	TESTQ   R10, R10
-	JLE     done78
+	JLE     done80
 
-loop77:
+loop79:
 	VBROADCASTSD (R8), Y9
 	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Y10
@@ -1127,9 +1144,9 @@ loop77:
 	ADDQ         CX, R9
 	ADDQ         $0x08, R8
 	DECQ         R10
-	JNZ          loop77
+	JNZ          loop79
 
-done78:
+done80:
 	MOVQ    sums+72(FP), SI
 	VMOVUPS Y2, (SI)(DX*8)
 	MOVQ    sums+72(FP), SI
@@ -1139,13 +1156,13 @@ done78:
 	ADDQ    $0x0000000c, DX
 	SUBQ    $0x0000000c, BX
 	CMPQ    BX, $0x0000000c
-	JGE     sweep75
+	JGE     sweep77
 
-swept76:
+swept78:
 	CMPQ BX, $0x00000004
-	JL   swept80
+	JL   swept82
 
-sweep79:
+sweep81:
 	MOVQ    centre+56(FP), SI
 	VMOVUPS (SI)(DX*8), Y0
 	MOVQ    scale+64(FP), SI
@@ -1160,9 +1177,9 @@ sweep79:
 	ADDQ    DI, R9
 	MOVQ    weights_len+40(FP), R10
 	TESTQ   R10, R10
-	JLE     done82
+	JLE     done84
 
-loop81:
+loop83:
 	VBROADCASTSD (R8), Y3
 	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Y4
@@ -1177,61 +1194,77 @@ loop81:
 	ADDQ         CX, R9
 	ADDQ         $0x08, R8
 	DECQ         R10
-	JNZ          loop81
+	JNZ          loop83
 
-done82:
+done84:
 	MOVQ    sums+72(FP), SI
 	VMOVUPS Y2, (SI)(DX*8)
 	ADDQ    $0x00000004, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     sweep79
+	JGE     sweep81
 
-swept80:
+swept82:
 	TESTQ      BX, BX
-	JLE        swept83
+	JLE        swept85
 	LEAQ       masks<>+256(SB), SI
-	NEGQ       BX
-	LEAQ       (SI)(BX*8), SI
+	MOVQ       BX, DI
+	NEGQ       DI
+	LEAQ       (SI)(DI*8), SI
 	VMOVUPS    (SI), Y0
-	MOVQ       centre+56(FP), BX
-	VMASKMOVPD (BX)(DX*8), Y0, Y1
-	MOVQ       scale+64(FP), BX
-	VMASKMOVPD (BX)(DX*8), Y0, Y2
-	MOVQ       sums+72(FP), BX
-	VMASKMOVPD (BX)(DX*8), Y0, Y3
-	MOVQ       dst+0(FP), BX
-	MOVQ       src+16(FP), SI
-	MOVQ       weights_base+32(FP), DI
-	MOVQ       weights_len+40(FP), R8
-	IMULQ      CX, R8
-	ADDQ       SI, R8
+	MOVQ       centre+56(FP), SI
+	VMASKMOVPD (SI)(DX*8), Y0, Y1
+	MOVQ       scale+64(FP), SI
+	VMASKMOVPD (SI)(DX*8), Y0, Y2
+	MOVQ       sums+72(FP), SI
+	VMASKMOVPD (SI)(DX*8), Y0, Y3
+	MOVQ       dst+0(FP), SI
+	MOVQ       src+16(FP), DI
+	MOVQ       weights_base+32(FP), R8
 	MOVQ       weights_len+40(FP), R9
-	TESTQ      R9, R9
-	JLE        done85
+	IMULQ      CX, R9
+	ADDQ       DI, R9
+	MOVQ       weights_len+40(FP), R10
+	TESTQ      R10, R10
+	JLE        done87
 
-loop84:
-	VBROADCASTSD (DI), Y4
-	PREFETCHT1   (R8)(DX*8)
-	VMASKMOVPD   (SI)(DX*8), Y0, Y5
+loop86:
+	VBROADCASTSD (R8), Y4
+	PREFETCHT1   (R9)(DX*8)
+	VMASKMOVPD   (DI)(DX*8), Y0, Y5
 	VSUBPD       Y1, Y5, Y5
 	VMULPD       Y2, Y5, Y5
 	VMULPD       Y4, Y5, Y5
 	VMULPD       Y4, Y5, Y4
 	VADDPD       Y4, Y3, Y3
-	VMASKMOVPD   Y5, Y0, (BX)(DX*8)
-	ADDQ         AX, BX
-	ADDQ         CX, SI
-	ADDQ         CX, R8
-	ADDQ         $0x08, DI
-	DECQ         R9
-	JNZ          loop84
+	VMOVSD       X5, (SI)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored88
+	VMOVHPD      X5, 8(SI)(DX*8)
+	JE           stored88
+	VEXTRACTF128 $0x01, Y5, X4
+	VMOVSD       X4, 16(SI)(DX*8)
 
-done85:
-	MOVQ       sums+72(FP), AX
-	VMASKMOVPD Y3, Y0, (AX)(DX*8)
+stored88:
+	ADDQ AX, SI
+	ADDQ CX, DI
+	ADDQ CX, R9
+	ADDQ $0x08, R8
+	DECQ R10
+	JNZ  loop86
 
-swept83:
+done87:
+	MOVQ         sums+72(FP), AX
+	VMOVSD       X3, (AX)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored89
+	VMOVHPD      X3, 8(AX)(DX*8)
+	JE           stored89
+	VEXTRACTF128 $0x01, Y3, X0
+	VMOVSD       X0, 16(AX)(DX*8)
+
+stored89:
+swept85:
 	VZEROUPPER
 	RET
 
@@ -1246,9 +1279,9 @@ TEXT ·standardize64AVX512(SB), NOSPLIT, $0-88
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x00000018
-	JL   swept87
+	JL   swept91
 
-sweep86:
+sweep90:
 	MOVQ    centre+56(FP), SI
 	VMOVUPS (SI)(DX*8), Z0
 	MOVQ    scale+64(FP), SI
@@ -1275,9 +1308,9 @@ sweep86:
 	ADDQ    DI, R9
 	MOVQ    weights_len+40(FP), R10
 	TESTQ   R10, R10
-	JLE     done89
+	JLE     done93
 
-loop88:
+loop92:
 	VBROADCASTSD (R8), Z9
 	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Z10
@@ -1308,9 +1341,9 @@ loop88:
 	ADDQ         CX, R9
 	ADDQ         $0x08, R8
 	DECQ         R10
-	JNZ          loop88
+	JNZ          loop92
 
-done89:
+done93:
 	MOVQ    sums+72(FP), SI
 	VMOVUPS Z2, (SI)(DX*8)
 	MOVQ    sums+72(FP), SI
@@ -1320,13 +1353,13 @@ done89:
 	ADDQ    $0x00000018, DX
 	SUBQ    $0x00000018, BX
 	CMPQ    BX, $0x00000018
-	JGE     sweep86
+	JGE     sweep90
 
-swept87:
+swept91:
 	CMPQ BX, $0x00000008
-	JL   swept91
+	JL   swept95
 
-sweep90:
+sweep94:
 	MOVQ    centre+56(FP), SI
 	VMOVUPS (SI)(DX*8), Z0
 	MOVQ    scale+64(FP), SI
@@ -1341,9 +1374,9 @@ sweep90:
 	ADDQ    DI, R9
 	MOVQ    weights_len+40(FP), R10
 	TESTQ   R10, R10
-	JLE     done93
+	JLE     done97
 
-loop92:
+loop96:
 	VBROADCASTSD (R8), Z3
 	PREFETCHT1   (R9)(DX*8)
 	VMOVUPS      (DI)(DX*8), Z4
@@ -1358,19 +1391,19 @@ loop92:
 	ADDQ         CX, R9
 	ADDQ         $0x08, R8
 	DECQ         R10
-	JNZ          loop92
+	JNZ          loop96
 
-done93:
+done97:
 	MOVQ    sums+72(FP), SI
 	VMOVUPS Z2, (SI)(DX*8)
 	ADDQ    $0x00000008, DX
 	SUBQ    $0x00000008, BX
 	CMPQ    BX, $0x00000008
-	JGE     sweep90
+	JGE     sweep94
 
-swept91:
+swept95:
 	TESTQ     BX, BX
-	JLE       swept94
+	JLE       swept98
 	LEAQ      masks<>+256(SB), SI
 	NEGQ      BX
 	LEAQ      (SI)(BX*8), SI
@@ -1390,9 +1423,9 @@ swept91:
 	ADDQ      SI, R8
 	MOVQ      weights_len+40(FP), R9
 	TESTQ     R9, R9
-	JLE       done96
+	JLE       done100
 
-loop95:
+loop99:
 	VBROADCASTSD (DI), Z3
 	PREFETCHT1   (R8)(DX*8)
 	VMOVUPD.Z    (SI)(DX*8), K1, Z4
@@ -1407,12 +1440,12 @@ loop95:
 	ADDQ         CX, R8
 	ADDQ         $0x08, DI
 	DECQ         R9
-	JNZ          loop95
+	JNZ          loop99
 
-done96:
+done100:
 	MOVQ    sums+72(FP), AX
 	VMOVUPD Z2, K1, (AX)(DX*8)
 
-swept94:
+swept98:
 	VZEROUPPER
 	RET

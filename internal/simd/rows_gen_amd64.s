@@ -928,23 +928,31 @@ sweep33:
 	JGE         sweep33
 
 swept34:
-	TESTQ       R8, R8
-	JLE         swept35
-	LEAQ        masks<>+256(SB), R9
-	NEGQ        R8
-	LEAQ        (R9)(R8*8), R9
-	VMOVUPS     (R9), Y4
-	VMASKMOVPD  (CX)(DI*8), Y4, Y5
-	VMASKMOVPD  (AX)(DI*8), Y4, Y6
-	VFMADD231PD Y0, Y6, Y5
-	VMASKMOVPD  (DX)(DI*8), Y4, Y0
-	VFMADD231PD Y1, Y0, Y5
-	VMASKMOVPD  (BX)(DI*8), Y4, Y0
-	VFMADD231PD Y2, Y0, Y5
-	VMASKMOVPD  (SI)(DI*8), Y4, Y0
-	VFMADD231PD Y3, Y0, Y5
-	VMASKMOVPD  Y5, Y4, (CX)(DI*8)
+	TESTQ        R8, R8
+	JLE          swept35
+	LEAQ         masks<>+256(SB), R9
+	MOVQ         R8, R10
+	NEGQ         R10
+	LEAQ         (R9)(R10*8), R9
+	VMOVUPS      (R9), Y4
+	VMASKMOVPD   (CX)(DI*8), Y4, Y5
+	VMASKMOVPD   (AX)(DI*8), Y4, Y6
+	VFMADD231PD  Y0, Y6, Y5
+	VMASKMOVPD   (DX)(DI*8), Y4, Y0
+	VFMADD231PD  Y1, Y0, Y5
+	VMASKMOVPD   (BX)(DI*8), Y4, Y0
+	VFMADD231PD  Y2, Y0, Y5
+	VMASKMOVPD   (SI)(DI*8), Y4, Y0
+	VFMADD231PD  Y3, Y0, Y5
+	VMOVSD       X5, (CX)(DI*8)
+	CMPQ         R8, $0x02
+	JL           stored36
+	VMOVHPD      X5, 8(CX)(DI*8)
+	JE           stored36
+	VEXTRACTF128 $0x01, Y5, X0
+	VMOVSD       X0, 16(CX)(DI*8)
 
+stored36:
 swept35:
 	VZEROUPPER
 	RET
@@ -971,9 +979,9 @@ TEXT ·addRows64AVX512(SB), NOSPLIT, $0-48
 	MOVQ         DI, R8
 	XORQ         DI, DI
 	CMPQ         R8, $0x00000010
-	JL           swept37
+	JL           swept38
 
-sweep36:
+sweep37:
 	VMOVUPS     (CX)(DI*8), Z4
 	VMOVUPS     (AX)(DI*8), Z5
 	VFMADD231PD Z0, Z5, Z4
@@ -997,13 +1005,13 @@ sweep36:
 	ADDQ        $0x00000010, DI
 	SUBQ        $0x00000010, R8
 	CMPQ        R8, $0x00000010
-	JGE         sweep36
+	JGE         sweep37
 
-swept37:
+swept38:
 	CMPQ R8, $0x00000008
-	JL   swept39
+	JL   swept40
 
-sweep38:
+sweep39:
 	VMOVUPS     (CX)(DI*8), Z4
 	VMOVUPS     (AX)(DI*8), Z5
 	VFMADD231PD Z0, Z5, Z4
@@ -1017,11 +1025,11 @@ sweep38:
 	ADDQ        $0x00000008, DI
 	SUBQ        $0x00000008, R8
 	CMPQ        R8, $0x00000008
-	JGE         sweep38
+	JGE         sweep39
 
-swept39:
+swept40:
 	TESTQ       R8, R8
-	JLE         swept40
+	JLE         swept41
 	LEAQ        masks<>+256(SB), R9
 	NEGQ        R8
 	LEAQ        (R9)(R8*8), R9
@@ -1038,7 +1046,7 @@ swept39:
 	VFMADD231PD Z3, Z0, Z4
 	VMOVUPD     Z4, K1, (CX)(DI*8)
 
-swept40:
+swept41:
 	VZEROUPPER
 	RET
 
@@ -1074,9 +1082,9 @@ TEXT ·dotAndAddRows32AVX2(SB), NOSPLIT, $0-80
 	MOVQ         R8, R9
 	XORQ         R8, R8
 	CMPQ         R9, $0x00000010
-	JL           swept42
+	JL           swept43
 
-sweep41:
+sweep42:
 	VMOVUPS     (CX)(R8*4), Y12
 	VMOVUPS     (DI)(R8*4), Y13
 	VMOVUPS     (AX)(R8*4), Y14
@@ -1110,13 +1118,13 @@ sweep41:
 	ADDQ        $0x00000010, R8
 	SUBQ        $0x00000010, R9
 	CMPQ        R9, $0x00000010
-	JGE         sweep41
+	JGE         sweep42
 
-swept42:
+swept43:
 	CMPQ R9, $0x00000008
-	JL   swept44
+	JL   swept45
 
-sweep43:
+sweep44:
 	VMOVUPS     (CX)(R8*4), Y12
 	VMOVUPS     (DI)(R8*4), Y13
 	VMOVUPS     (AX)(R8*4), Y14
@@ -1135,11 +1143,11 @@ sweep43:
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         sweep43
+	JGE         sweep44
 
-swept44:
+swept45:
 	TESTQ       R9, R9
-	JLE         swept45
+	JLE         swept46
 	LEAQ        masks<>+256(SB), R10
 	NEGQ        R9
 	LEAQ        (R10)(R9*4), R10
@@ -1160,7 +1168,7 @@ swept44:
 	VFMADD231PS Y11, Y8, Y14
 	VMASKMOVPS  Y14, Y12, (DI)(R8*4)
 
-swept45:
+swept46:
 	MOVQ         out+0(FP), AX
 	VADDPS       Y4, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -1233,9 +1241,9 @@ TEXT ·dotAndAddRows32AVX512(SB), NOSPLIT, $0-80
 	MOVQ         R8, R9
 	XORQ         R8, R8
 	CMPQ         R9, $0x00000020
-	JL           swept47
+	JL           swept48
 
-sweep46:
+sweep47:
 	VMOVUPS     (CX)(R8*4), Z12
 	VMOVUPS     (DI)(R8*4), Z13
 	VMOVUPS     (AX)(R8*4), Z14
@@ -1269,13 +1277,13 @@ sweep46:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x00000020, R9
 	CMPQ        R9, $0x00000020
-	JGE         sweep46
+	JGE         sweep47
 
-swept47:
+swept48:
 	CMPQ R9, $0x00000010
-	JL   swept49
+	JL   swept50
 
-sweep48:
+sweep49:
 	VMOVUPS     (CX)(R8*4), Z12
 	VMOVUPS     (DI)(R8*4), Z13
 	VMOVUPS     (AX)(R8*4), Z14
@@ -1294,11 +1302,11 @@ sweep48:
 	ADDQ        $0x00000010, R8
 	SUBQ        $0x00000010, R9
 	CMPQ        R9, $0x00000010
-	JGE         sweep48
+	JGE         sweep49
 
-swept49:
+swept50:
 	TESTQ       R9, R9
-	JLE         swept50
+	JLE         swept51
 	LEAQ        masks<>+256(SB), R10
 	NEGQ        R9
 	LEAQ        (R10)(R9*4), R10
@@ -1320,7 +1328,7 @@ swept49:
 	VFMADD231PS Z11, Z8, Z13
 	VMOVUPS     Z13, K1, (DI)(R8*4)
 
-swept50:
+swept51:
 	MOVQ          out+0(FP), AX
 	VADDPS        Z4, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4
@@ -1401,9 +1409,9 @@ TEXT ·dotAndAddRows64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         R8, R9
 	XORQ         R8, R8
 	CMPQ         R9, $0x00000008
-	JL           swept52
+	JL           swept53
 
-sweep51:
+sweep52:
 	VMOVUPS     (CX)(R8*8), Y12
 	VMOVUPS     (DI)(R8*8), Y13
 	VMOVUPS     (AX)(R8*8), Y14
@@ -1437,13 +1445,13 @@ sweep51:
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         sweep51
+	JGE         sweep52
 
-swept52:
+swept53:
 	CMPQ R9, $0x00000004
-	JL   swept54
+	JL   swept55
 
-sweep53:
+sweep54:
 	VMOVUPS     (CX)(R8*8), Y12
 	VMOVUPS     (DI)(R8*8), Y13
 	VMOVUPS     (AX)(R8*8), Y14
@@ -1462,32 +1470,40 @@ sweep53:
 	ADDQ        $0x00000004, R8
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         sweep53
-
-swept54:
-	TESTQ       R9, R9
-	JLE         swept55
-	LEAQ        masks<>+256(SB), R10
-	NEGQ        R9
-	LEAQ        (R10)(R9*8), R10
-	VMOVUPS     (R10), Y12
-	VMASKMOVPD  (CX)(R8*8), Y12, Y13
-	VMASKMOVPD  (DI)(R8*8), Y12, Y14
-	VMASKMOVPD  (AX)(R8*8), Y12, Y15
-	VFMADD231PD Y13, Y15, Y0
-	VFMADD231PD Y8, Y15, Y14
-	VMASKMOVPD  (DX)(R8*8), Y12, Y8
-	VFMADD231PD Y13, Y8, Y1
-	VFMADD231PD Y9, Y8, Y14
-	VMASKMOVPD  (BX)(R8*8), Y12, Y8
-	VFMADD231PD Y13, Y8, Y2
-	VFMADD231PD Y10, Y8, Y14
-	VMASKMOVPD  (SI)(R8*8), Y12, Y8
-	VFMADD231PD Y13, Y8, Y3
-	VFMADD231PD Y11, Y8, Y14
-	VMASKMOVPD  Y14, Y12, (DI)(R8*8)
+	JGE         sweep54
 
 swept55:
+	TESTQ        R9, R9
+	JLE          swept56
+	LEAQ         masks<>+256(SB), R10
+	MOVQ         R9, R11
+	NEGQ         R11
+	LEAQ         (R10)(R11*8), R10
+	VMOVUPS      (R10), Y12
+	VMASKMOVPD   (CX)(R8*8), Y12, Y13
+	VMASKMOVPD   (DI)(R8*8), Y12, Y14
+	VMASKMOVPD   (AX)(R8*8), Y12, Y15
+	VFMADD231PD  Y13, Y15, Y0
+	VFMADD231PD  Y8, Y15, Y14
+	VMASKMOVPD   (DX)(R8*8), Y12, Y8
+	VFMADD231PD  Y13, Y8, Y1
+	VFMADD231PD  Y9, Y8, Y14
+	VMASKMOVPD   (BX)(R8*8), Y12, Y8
+	VFMADD231PD  Y13, Y8, Y2
+	VFMADD231PD  Y10, Y8, Y14
+	VMASKMOVPD   (SI)(R8*8), Y12, Y8
+	VFMADD231PD  Y13, Y8, Y3
+	VFMADD231PD  Y11, Y8, Y14
+	VMOVSD       X14, (DI)(R8*8)
+	CMPQ         R9, $0x02
+	JL           stored57
+	VMOVHPD      X14, 8(DI)(R8*8)
+	JE           stored57
+	VEXTRACTF128 $0x01, Y14, X8
+	VMOVSD       X8, 16(DI)(R8*8)
+
+stored57:
+swept56:
 	MOVQ         out+0(FP), AX
 	VADDPD       Y4, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X4
@@ -1552,9 +1568,9 @@ TEXT ·dotAndAddRows64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         R8, R9
 	XORQ         R8, R8
 	CMPQ         R9, $0x00000010
-	JL           swept57
+	JL           swept59
 
-sweep56:
+sweep58:
 	VMOVUPS     (CX)(R8*8), Z12
 	VMOVUPS     (DI)(R8*8), Z13
 	VMOVUPS     (AX)(R8*8), Z14
@@ -1588,13 +1604,13 @@ sweep56:
 	ADDQ        $0x00000010, R8
 	SUBQ        $0x00000010, R9
 	CMPQ        R9, $0x00000010
-	JGE         sweep56
+	JGE         sweep58
 
-swept57:
+swept59:
 	CMPQ R9, $0x00000008
-	JL   swept59
+	JL   swept61
 
-sweep58:
+sweep60:
 	VMOVUPS     (CX)(R8*8), Z12
 	VMOVUPS     (DI)(R8*8), Z13
 	VMOVUPS     (AX)(R8*8), Z14
@@ -1613,11 +1629,11 @@ sweep58:
 	ADDQ        $0x00000008, R8
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         sweep58
+	JGE         sweep60
 
-swept59:
+swept61:
 	TESTQ       R9, R9
-	JLE         swept60
+	JLE         swept62
 	LEAQ        masks<>+256(SB), R10
 	NEGQ        R9
 	LEAQ        (R10)(R9*8), R10
@@ -1639,7 +1655,7 @@ swept59:
 	VFMADD231PD Z11, Z8, Z13
 	VMOVUPD     Z13, K1, (DI)(R8*8)
 
-swept60:
+swept62:
 	MOVQ          out+0(FP), AX
 	VADDPD        Z4, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y4

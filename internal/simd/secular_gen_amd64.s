@@ -220,19 +220,27 @@ sweep7:
 	JGE     sweep7
 
 swept8:
-	TESTQ      SI, SI
-	JLE        swept9
-	LEAQ       masks<>+256(SB), DI
-	NEGQ       SI
-	LEAQ       (DI)(SI*8), DI
-	VMOVUPS    (DI), Y2
-	VMASKMOVPD (DX)(BX*8), Y2, Y3
-	VMASKMOVPD (CX)(BX*8), Y2, Y4
-	VSUBPD     Y0, Y4, Y0
-	VSUBPD     Y1, Y0, Y0
-	VDIVPD     Y0, Y3, Y0
-	VMASKMOVPD Y0, Y2, (AX)(BX*8)
+	TESTQ        SI, SI
+	JLE          swept9
+	LEAQ         masks<>+256(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y2
+	VMASKMOVPD   (DX)(BX*8), Y2, Y3
+	VMASKMOVPD   (CX)(BX*8), Y2, Y2
+	VSUBPD       Y0, Y2, Y0
+	VSUBPD       Y1, Y0, Y0
+	VDIVPD       Y0, Y3, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored10
+	VMOVHPD      X0, 8(AX)(BX*8)
+	JE           stored10
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
 
+stored10:
 swept9:
 	VZEROUPPER
 	RET
@@ -249,9 +257,9 @@ TEXT ·poleQuotientsAVX512(SB), NOSPLIT, $0-88
 	MOVQ         BX, SI
 	XORQ         BX, BX
 	CMPQ         SI, $0x00000008
-	JL           swept11
+	JL           swept12
 
-sweep10:
+sweep11:
 	VMOVUPS (DX)(BX*8), Z2
 	VMOVUPS (CX)(BX*8), Z3
 	VSUBPD  Z0, Z3, Z3
@@ -261,11 +269,11 @@ sweep10:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep10
+	JGE     sweep11
 
-swept11:
+swept12:
 	TESTQ     SI, SI
-	JLE       swept12
+	JLE       swept13
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*8), DI
@@ -278,7 +286,7 @@ swept11:
 	VDIVPD    Z0, Z2, Z0
 	VMOVUPD   Z0, K1, (AX)(BX*8)
 
-swept12:
+swept13:
 	VZEROUPPER
 	RET
 
@@ -294,9 +302,9 @@ TEXT ·gapRatiosAVX2(SB), NOSPLIT, $0-88
 	MOVQ         BX, SI
 	XORQ         BX, BX
 	CMPQ         SI, $0x00000004
-	JL           swept14
+	JL           swept15
 
-sweep13:
+sweep14:
 	VMOVUPS (CX)(BX*8), Y2
 	VSUBPD  Y0, Y2, Y2
 	VMOVUPS (DX)(BX*8), Y3
@@ -308,11 +316,11 @@ sweep13:
 	ADDQ    $0x00000004, BX
 	SUBQ    $0x00000004, SI
 	CMPQ    SI, $0x00000004
-	JGE     sweep13
+	JGE     sweep14
 
-swept14:
+swept15:
 	TESTQ        SI, SI
-	JLE          swept15
+	JLE          swept16
 	LEAQ         masks<>+256(SB), DI
 	NEGQ         SI
 	LEAQ         (DI)(SI*8), DI
@@ -328,7 +336,7 @@ swept14:
 	VBLENDVPD    Y2, Y0, Y3, Y0
 	VMULPD       Y0, Y1, Y1
 
-swept15:
+swept16:
 	VEXTRACTF128 $0x01, Y1, X0
 	VMULPD       X1, X0, X0
 	VUNPCKHPD    X0, X0, X1
@@ -352,9 +360,9 @@ TEXT ·gapRatiosAVX512(SB), NOSPLIT, $0-88
 	MOVQ         BX, SI
 	XORQ         BX, BX
 	CMPQ         SI, $0x00000008
-	JL           swept17
+	JL           swept18
 
-sweep16:
+sweep17:
 	VMOVUPS (CX)(BX*8), Z2
 	VSUBPD  Z0, Z2, Z2
 	VMOVUPS (DX)(BX*8), Z4
@@ -366,11 +374,11 @@ sweep16:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep16
+	JGE     sweep17
 
-swept17:
+swept18:
 	TESTQ        SI, SI
-	JLE          swept18
+	JLE          swept19
 	LEAQ         masks<>+256(SB), DI
 	NEGQ         SI
 	LEAQ         (DI)(SI*8), DI
@@ -387,7 +395,7 @@ swept17:
 	VBLENDMPD    Z0, Z2, K1, Z3
 	VMULPD       Z3, Z1, Z1
 
-swept18:
+swept19:
 	VEXTRACTF64X4 $0x01, Z1, Y0
 	VMULPD        Y1, Y0, Y0
 	VEXTRACTF128  $0x01, Y0, X1

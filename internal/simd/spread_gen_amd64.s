@@ -65,23 +65,39 @@ sweep3:
 	JGE         sweep3
 
 swept4:
-	TESTQ       DI, DI
-	JLE         swept5
-	LEAQ        masks<>+256(SB), R8
-	NEGQ        DI
-	LEAQ        (R8)(DI*8), R8
-	VMOVUPS     (R8), Y1
-	VMASKMOVPD  (AX)(SI*8), Y1, Y2
-	VMASKMOVPD  (CX)(SI*8), Y1, Y3
-	VSUBPD      Y3, Y2, Y2
-	VMASKMOVPD  (BX)(SI*8), Y1, Y3
-	VMULPD      Y2, Y0, Y0
-	VMASKMOVPD  (DX)(SI*8), Y1, Y4
-	VADDPD      Y4, Y0, Y4
-	VMASKMOVPD  Y4, Y1, (DX)(SI*8)
-	VFMADD231PD Y2, Y0, Y3
-	VMASKMOVPD  Y3, Y1, (BX)(SI*8)
+	TESTQ        DI, DI
+	JLE          swept5
+	LEAQ         masks<>+256(SB), R8
+	MOVQ         DI, R9
+	NEGQ         R9
+	LEAQ         (R8)(R9*8), R8
+	VMOVUPS      (R8), Y1
+	VMASKMOVPD   (AX)(SI*8), Y1, Y2
+	VMASKMOVPD   (CX)(SI*8), Y1, Y3
+	VSUBPD       Y3, Y2, Y2
+	VMASKMOVPD   (BX)(SI*8), Y1, Y3
+	VMULPD       Y2, Y0, Y0
+	VMASKMOVPD   (DX)(SI*8), Y1, Y1
+	VADDPD       Y1, Y0, Y1
+	VMOVSD       X1, (DX)(SI*8)
+	CMPQ         DI, $0x02
+	JL           stored6
+	VMOVHPD      X1, 8(DX)(SI*8)
+	JE           stored6
+	VEXTRACTF128 $0x01, Y1, X1
+	VMOVSD       X1, 16(DX)(SI*8)
 
+stored6:
+	VFMADD231PD  Y2, Y0, Y3
+	VMOVSD       X3, (BX)(SI*8)
+	CMPQ         DI, $0x02
+	JL           stored7
+	VMOVHPD      X3, 8(BX)(SI*8)
+	JE           stored7
+	VEXTRACTF128 $0x01, Y3, X0
+	VMOVSD       X0, 16(BX)(SI*8)
+
+stored7:
 swept5:
 	VZEROUPPER
 	RET
@@ -164,9 +180,9 @@ TEXT ·addDeviationsAVX512(SB), NOSPLIT, $0-104
 	MOVQ         SI, DI
 	XORQ         SI, SI
 	CMPQ         DI, $0x00000010
-	JL           swept7
+	JL           swept9
 
-sweep6:
+sweep8:
 	VMOVUPS     (AX)(SI*8), Z1
 	VMOVUPS     (CX)(SI*8), Z2
 	VSUBPD      Z2, Z1, Z1
@@ -190,13 +206,13 @@ sweep6:
 	ADDQ        $0x00000010, SI
 	SUBQ        $0x00000010, DI
 	CMPQ        DI, $0x00000010
-	JGE         sweep6
+	JGE         sweep8
 
-swept7:
+swept9:
 	CMPQ DI, $0x00000008
-	JL   swept9
+	JL   swept11
 
-sweep8:
+sweep10:
 	VMOVUPS     (AX)(SI*8), Z1
 	VMOVUPS     (CX)(SI*8), Z2
 	VSUBPD      Z2, Z1, Z1
@@ -210,11 +226,11 @@ sweep8:
 	ADDQ        $0x00000008, SI
 	SUBQ        $0x00000008, DI
 	CMPQ        DI, $0x00000008
-	JGE         sweep8
+	JGE         sweep10
 
-swept9:
+swept11:
 	TESTQ       DI, DI
-	JLE         swept10
+	JLE         swept12
 	LEAQ        masks<>+256(SB), R8
 	NEGQ        DI
 	LEAQ        (R8)(DI*8), R8
@@ -231,7 +247,7 @@ swept9:
 	VFMADD231PD Z1, Z0, Z2
 	VMOVUPD     Z2, K1, (BX)(SI*8)
 
-swept10:
+swept12:
 	VZEROUPPER
 	RET
 
@@ -247,9 +263,9 @@ TEXT ·addSubstitutedAVX2(SB), NOSPLIT, $0-88
 	MOVQ         BX, SI
 	XORQ         BX, BX
 	CMPQ         SI, $0x00000008
-	JL           swept12
+	JL           swept14
 
-sweep11:
+sweep13:
 	VMOVUPS      (AX)(BX*8), Y2
 	VMOVUPS      (DX)(BX*8), Y3
 	VMOVUPS      (CX)(BX*8), Y4
@@ -269,13 +285,13 @@ sweep11:
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          sweep11
+	JGE          sweep13
 
-swept12:
+swept14:
 	CMPQ SI, $0x00000004
-	JL   swept14
+	JL   swept16
 
-sweep13:
+sweep15:
 	VMOVUPS      (AX)(BX*8), Y2
 	VMOVUPS      (DX)(BX*8), Y3
 	VMOVUPS      (CX)(BX*8), Y4
@@ -287,25 +303,41 @@ sweep13:
 	ADDQ         $0x00000004, BX
 	SUBQ         $0x00000004, SI
 	CMPQ         SI, $0x00000004
-	JGE          sweep13
+	JGE          sweep15
 
-swept14:
+swept16:
 	TESTQ        SI, SI
-	JLE          swept15
+	JLE          swept17
 	LEAQ         masks<>+256(SB), DI
-	NEGQ         SI
-	LEAQ         (DI)(SI*8), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
 	VMOVUPS      (DI), Y2
 	VMASKMOVPD   (AX)(BX*8), Y2, Y3
 	VMASKMOVPD   (DX)(BX*8), Y2, Y4
-	VMASKMOVPD   (CX)(BX*8), Y2, Y5
-	VFNMADD231PD Y5, Y0, Y3
-	VMASKMOVPD   Y3, Y2, (CX)(BX*8)
+	VMASKMOVPD   (CX)(BX*8), Y2, Y2
+	VFNMADD231PD Y2, Y0, Y3
+	VMOVSD       X3, (CX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored18
+	VMOVHPD      X3, 8(CX)(BX*8)
+	JE           stored18
+	VEXTRACTF128 $0x01, Y3, X0
+	VMOVSD       X0, 16(CX)(BX*8)
+
+stored18:
 	VMULPD       Y3, Y1, Y0
 	VFMADD231PD  Y3, Y0, Y4
-	VMASKMOVPD   Y4, Y2, (DX)(BX*8)
+	VMOVSD       X4, (DX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored19
+	VMOVHPD      X4, 8(DX)(BX*8)
+	JE           stored19
+	VEXTRACTF128 $0x01, Y4, X0
+	VMOVSD       X0, 16(DX)(BX*8)
 
-swept15:
+stored19:
+swept17:
 	VZEROUPPER
 	RET
 
@@ -321,9 +353,9 @@ TEXT ·addSubstitutedAVX512(SB), NOSPLIT, $0-88
 	MOVQ         BX, SI
 	XORQ         BX, BX
 	CMPQ         SI, $0x00000010
-	JL           swept17
+	JL           swept21
 
-sweep16:
+sweep20:
 	VMOVUPS      (AX)(BX*8), Z2
 	VMOVUPS      (DX)(BX*8), Z3
 	VMOVUPS      (CX)(BX*8), Z4
@@ -343,13 +375,13 @@ sweep16:
 	ADDQ         $0x00000010, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          sweep16
+	JGE          sweep20
 
-swept17:
+swept21:
 	CMPQ SI, $0x00000008
-	JL   swept19
+	JL   swept23
 
-sweep18:
+sweep22:
 	VMOVUPS      (AX)(BX*8), Z2
 	VMOVUPS      (DX)(BX*8), Z3
 	VMOVUPS      (CX)(BX*8), Z4
@@ -361,11 +393,11 @@ sweep18:
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          sweep18
+	JGE          sweep22
 
-swept19:
+swept23:
 	TESTQ        SI, SI
-	JLE          swept20
+	JLE          swept24
 	LEAQ         masks<>+256(SB), DI
 	NEGQ         SI
 	LEAQ         (DI)(SI*8), DI
@@ -380,6 +412,6 @@ swept19:
 	VFMADD231PD  Z2, Z0, Z3
 	VMOVUPD      Z3, K1, (DX)(BX*8)
 
-swept20:
+swept24:
 	VZEROUPPER
 	RET

@@ -1318,17 +1318,25 @@ sweep93:
 	JGE         sweep93
 
 swept94:
-	TESTQ       BX, BX
-	JLE         swept95
-	LEAQ        masks<>+256(SB), SI
-	NEGQ        BX
-	LEAQ        (SI)(BX*8), SI
-	VMOVUPS     (SI), Y1
-	VMASKMOVPD  (CX)(DX*8), Y1, Y2
-	VMASKMOVPD  (AX)(DX*8), Y1, Y3
-	VFMADD231PD Y3, Y0, Y2
-	VMASKMOVPD  Y2, Y1, (CX)(DX*8)
+	TESTQ        BX, BX
+	JLE          swept95
+	LEAQ         masks<>+256(SB), SI
+	MOVQ         BX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*8), SI
+	VMOVUPS      (SI), Y1
+	VMASKMOVPD   (CX)(DX*8), Y1, Y2
+	VMASKMOVPD   (AX)(DX*8), Y1, Y1
+	VFMADD231PD  Y1, Y0, Y2
+	VMOVSD       X2, (CX)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored96
+	VMOVHPD      X2, 8(CX)(DX*8)
+	JE           stored96
+	VEXTRACTF128 $0x01, Y2, X0
+	VMOVSD       X0, 16(CX)(DX*8)
 
+stored96:
 swept95:
 	VZEROUPPER
 	RET
@@ -1343,9 +1351,9 @@ TEXT ·axpy64AVX512(SB), NOSPLIT, $0-56
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x00000020
-	JL           swept97
+	JL           swept98
 
-sweep96:
+sweep97:
 	VMOVUPS     (CX)(DX*8), Z1
 	VMOVUPS     (AX)(DX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -1365,13 +1373,13 @@ sweep96:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000020, BX
 	CMPQ        BX, $0x00000020
-	JGE         sweep96
+	JGE         sweep97
 
-swept97:
+swept98:
 	CMPQ BX, $0x00000008
-	JL   swept99
+	JL   swept100
 
-sweep98:
+sweep99:
 	VMOVUPS     (CX)(DX*8), Z1
 	VMOVUPS     (AX)(DX*8), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -1379,11 +1387,11 @@ sweep98:
 	ADDQ        $0x00000008, DX
 	SUBQ        $0x00000008, BX
 	CMPQ        BX, $0x00000008
-	JGE         sweep98
+	JGE         sweep99
 
-swept99:
+swept100:
 	TESTQ       BX, BX
-	JLE         swept100
+	JLE         swept101
 	LEAQ        masks<>+256(SB), SI
 	NEGQ        BX
 	LEAQ        (SI)(BX*8), SI
@@ -1394,7 +1402,7 @@ swept99:
 	VFMADD231PD Z2, Z0, Z1
 	VMOVUPD     Z1, K1, (CX)(DX*8)
 
-swept100:
+swept101:
 	VZEROUPPER
 	RET
 
@@ -1407,9 +1415,9 @@ TEXT ·scale32AVX2(SB), NOSPLIT, $0-32
 	MOVQ         CX, DX
 	XORQ         CX, CX
 	CMPQ         DX, $0x00000020
-	JL           swept102
+	JL           swept103
 
-sweep101:
+sweep102:
 	VMOVUPS (AX)(CX*4), Y1
 	VMULPS  Y1, Y0, Y1
 	VMOVUPS Y1, (AX)(CX*4)
@@ -1425,24 +1433,24 @@ sweep101:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     sweep101
+	JGE     sweep102
 
-swept102:
+swept103:
 	CMPQ DX, $0x00000008
-	JL   swept104
+	JL   swept105
 
-sweep103:
+sweep104:
 	VMOVUPS (AX)(CX*4), Y1
 	VMULPS  Y1, Y0, Y1
 	VMOVUPS Y1, (AX)(CX*4)
 	ADDQ    $0x00000008, CX
 	SUBQ    $0x00000008, DX
 	CMPQ    DX, $0x00000008
-	JGE     sweep103
+	JGE     sweep104
 
-swept104:
+swept105:
 	TESTQ      DX, DX
-	JLE        swept105
+	JLE        swept106
 	LEAQ       masks<>+256(SB), BX
 	NEGQ       DX
 	LEAQ       (BX)(DX*4), BX
@@ -1451,7 +1459,7 @@ swept104:
 	VMULPS     Y2, Y0, Y0
 	VMASKMOVPS Y0, Y1, (AX)(CX*4)
 
-swept105:
+swept106:
 	VZEROUPPER
 	RET
 
@@ -1464,9 +1472,9 @@ TEXT ·scale32AVX512(SB), NOSPLIT, $0-32
 	MOVQ         CX, DX
 	XORQ         CX, CX
 	CMPQ         DX, $0x00000040
-	JL           swept107
+	JL           swept108
 
-sweep106:
+sweep107:
 	VMOVUPS (AX)(CX*4), Z1
 	VMULPS  Z1, Z0, Z1
 	VMOVUPS Z1, (AX)(CX*4)
@@ -1482,24 +1490,24 @@ sweep106:
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x00000040, DX
 	CMPQ    DX, $0x00000040
-	JGE     sweep106
+	JGE     sweep107
 
-swept107:
+swept108:
 	CMPQ DX, $0x00000010
-	JL   swept109
+	JL   swept110
 
-sweep108:
+sweep109:
 	VMOVUPS (AX)(CX*4), Z1
 	VMULPS  Z1, Z0, Z1
 	VMOVUPS Z1, (AX)(CX*4)
 	ADDQ    $0x00000010, CX
 	SUBQ    $0x00000010, DX
 	CMPQ    DX, $0x00000010
-	JGE     sweep108
+	JGE     sweep109
 
-swept109:
+swept110:
 	TESTQ     DX, DX
-	JLE       swept110
+	JLE       swept111
 	LEAQ      masks<>+256(SB), BX
 	NEGQ      DX
 	LEAQ      (BX)(DX*4), BX
@@ -1509,7 +1517,7 @@ swept109:
 	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(CX*4)
 
-swept110:
+swept111:
 	VZEROUPPER
 	RET
 
@@ -1522,9 +1530,9 @@ TEXT ·scale64AVX2(SB), NOSPLIT, $0-32
 	MOVQ         CX, DX
 	XORQ         CX, CX
 	CMPQ         DX, $0x00000010
-	JL           swept112
+	JL           swept113
 
-sweep111:
+sweep112:
 	VMOVUPS (AX)(CX*8), Y1
 	VMULPD  Y1, Y0, Y1
 	VMOVUPS Y1, (AX)(CX*8)
@@ -1540,33 +1548,41 @@ sweep111:
 	ADDQ    $0x00000010, CX
 	SUBQ    $0x00000010, DX
 	CMPQ    DX, $0x00000010
-	JGE     sweep111
+	JGE     sweep112
 
-swept112:
+swept113:
 	CMPQ DX, $0x00000004
-	JL   swept114
+	JL   swept115
 
-sweep113:
+sweep114:
 	VMOVUPS (AX)(CX*8), Y1
 	VMULPD  Y1, Y0, Y1
 	VMOVUPS Y1, (AX)(CX*8)
 	ADDQ    $0x00000004, CX
 	SUBQ    $0x00000004, DX
 	CMPQ    DX, $0x00000004
-	JGE     sweep113
-
-swept114:
-	TESTQ      DX, DX
-	JLE        swept115
-	LEAQ       masks<>+256(SB), BX
-	NEGQ       DX
-	LEAQ       (BX)(DX*8), BX
-	VMOVUPS    (BX), Y1
-	VMASKMOVPD (AX)(CX*8), Y1, Y2
-	VMULPD     Y2, Y0, Y0
-	VMASKMOVPD Y0, Y1, (AX)(CX*8)
+	JGE     sweep114
 
 swept115:
+	TESTQ        DX, DX
+	JLE          swept116
+	LEAQ         masks<>+256(SB), BX
+	MOVQ         DX, SI
+	NEGQ         SI
+	LEAQ         (BX)(SI*8), BX
+	VMOVUPS      (BX), Y1
+	VMASKMOVPD   (AX)(CX*8), Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVSD       X0, (AX)(CX*8)
+	CMPQ         DX, $0x02
+	JL           stored117
+	VMOVHPD      X0, 8(AX)(CX*8)
+	JE           stored117
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(CX*8)
+
+stored117:
+swept116:
 	VZEROUPPER
 	RET
 
@@ -1579,9 +1595,9 @@ TEXT ·scale64AVX512(SB), NOSPLIT, $0-32
 	MOVQ         CX, DX
 	XORQ         CX, CX
 	CMPQ         DX, $0x00000020
-	JL           swept117
+	JL           swept119
 
-sweep116:
+sweep118:
 	VMOVUPS (AX)(CX*8), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPS Z1, (AX)(CX*8)
@@ -1597,24 +1613,24 @@ sweep116:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     sweep116
+	JGE     sweep118
 
-swept117:
+swept119:
 	CMPQ DX, $0x00000008
-	JL   swept119
+	JL   swept121
 
-sweep118:
+sweep120:
 	VMOVUPS (AX)(CX*8), Z1
 	VMULPD  Z1, Z0, Z1
 	VMOVUPS Z1, (AX)(CX*8)
 	ADDQ    $0x00000008, CX
 	SUBQ    $0x00000008, DX
 	CMPQ    DX, $0x00000008
-	JGE     sweep118
+	JGE     sweep120
 
-swept119:
+swept121:
 	TESTQ     DX, DX
-	JLE       swept120
+	JLE       swept122
 	LEAQ      masks<>+256(SB), BX
 	NEGQ      DX
 	LEAQ      (BX)(DX*8), BX
@@ -1624,7 +1640,7 @@ swept119:
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(CX*8)
 
-swept120:
+swept122:
 	VZEROUPPER
 	RET
 
@@ -1639,9 +1655,9 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x00000008
-	JL           swept122
+	JL           swept124
 
-sweep121:
+sweep123:
 	VMOVUPS      (AX)(DX*8), Y2
 	VMOVUPS      (CX)(DX*8), Y3
 	VMULPD       Y2, Y0, Y4
@@ -1661,13 +1677,13 @@ sweep121:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          sweep121
+	JGE          sweep123
 
-swept122:
+swept124:
 	CMPQ BX, $0x00000004
-	JL   swept124
+	JL   swept126
 
-sweep123:
+sweep125:
 	VMOVUPS      (AX)(DX*8), Y2
 	VMOVUPS      (CX)(DX*8), Y3
 	VMULPD       Y2, Y0, Y4
@@ -1679,25 +1695,41 @@ sweep123:
 	ADDQ         $0x00000004, DX
 	SUBQ         $0x00000004, BX
 	CMPQ         BX, $0x00000004
-	JGE          sweep123
+	JGE          sweep125
 
-swept124:
+swept126:
 	TESTQ        BX, BX
-	JLE          swept125
+	JLE          swept127
 	LEAQ         masks<>+256(SB), SI
-	NEGQ         BX
-	LEAQ         (SI)(BX*8), SI
+	MOVQ         BX, DI
+	NEGQ         DI
+	LEAQ         (SI)(DI*8), SI
 	VMOVUPS      (SI), Y2
 	VMASKMOVPD   (AX)(DX*8), Y2, Y3
-	VMASKMOVPD   (CX)(DX*8), Y2, Y4
-	VMULPD       Y3, Y0, Y5
-	VMULPD       Y4, Y0, Y0
-	VFMADD231PD  Y4, Y1, Y5
+	VMASKMOVPD   (CX)(DX*8), Y2, Y2
+	VMULPD       Y3, Y0, Y4
+	VMULPD       Y2, Y0, Y0
+	VFMADD231PD  Y2, Y1, Y4
 	VFNMADD231PD Y3, Y1, Y0
-	VMASKMOVPD   Y5, Y2, (AX)(DX*8)
-	VMASKMOVPD   Y0, Y2, (CX)(DX*8)
+	VMOVSD       X4, (AX)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored128
+	VMOVHPD      X4, 8(AX)(DX*8)
+	JE           stored128
+	VEXTRACTF128 $0x01, Y4, X1
+	VMOVSD       X1, 16(AX)(DX*8)
 
-swept125:
+stored128:
+	VMOVSD       X0, (CX)(DX*8)
+	CMPQ         BX, $0x02
+	JL           stored129
+	VMOVHPD      X0, 8(CX)(DX*8)
+	JE           stored129
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(CX)(DX*8)
+
+stored129:
+swept127:
 	VZEROUPPER
 	RET
 
@@ -1712,9 +1744,9 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
 	MOVQ         DX, BX
 	XORQ         DX, DX
 	CMPQ         BX, $0x00000010
-	JL           swept127
+	JL           swept131
 
-sweep126:
+sweep130:
 	VMOVUPS      (AX)(DX*8), Z2
 	VMOVUPS      (CX)(DX*8), Z3
 	VMULPD       Z2, Z0, Z4
@@ -1734,13 +1766,13 @@ sweep126:
 	ADDQ         $0x00000010, DX
 	SUBQ         $0x00000010, BX
 	CMPQ         BX, $0x00000010
-	JGE          sweep126
+	JGE          sweep130
 
-swept127:
+swept131:
 	CMPQ BX, $0x00000008
-	JL   swept129
+	JL   swept133
 
-sweep128:
+sweep132:
 	VMOVUPS      (AX)(DX*8), Z2
 	VMOVUPS      (CX)(DX*8), Z3
 	VMULPD       Z2, Z0, Z4
@@ -1752,11 +1784,11 @@ sweep128:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          sweep128
+	JGE          sweep132
 
-swept129:
+swept133:
 	TESTQ        BX, BX
-	JLE          swept130
+	JLE          swept134
 	LEAQ         masks<>+256(SB), SI
 	NEGQ         BX
 	LEAQ         (SI)(BX*8), SI
@@ -1771,7 +1803,7 @@ swept129:
 	VMOVUPD      Z4, K1, (AX)(DX*8)
 	VMOVUPD      Z0, K1, (CX)(DX*8)
 
-swept130:
+swept134:
 	VZEROUPPER
 	RET
 
@@ -1785,9 +1817,9 @@ TEXT ·add32AVX2(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000010
-	JL   swept132
+	JL   swept136
 
-sweep131:
+sweep135:
 	VMOVUPS (CX)(BX*4), Y0
 	VMOVUPS (DX)(BX*4), Y1
 	VADDPS  Y1, Y0, Y0
@@ -1799,13 +1831,13 @@ sweep131:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep131
+	JGE     sweep135
 
-swept132:
+swept136:
 	CMPQ SI, $0x00000008
-	JL   swept134
+	JL   swept138
 
-sweep133:
+sweep137:
 	VMOVUPS (CX)(BX*4), Y0
 	VMOVUPS (DX)(BX*4), Y1
 	VADDPS  Y1, Y0, Y0
@@ -1813,11 +1845,11 @@ sweep133:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep133
+	JGE     sweep137
 
-swept134:
+swept138:
 	TESTQ      SI, SI
-	JLE        swept135
+	JLE        swept139
 	LEAQ       masks<>+256(SB), DI
 	NEGQ       SI
 	LEAQ       (DI)(SI*4), DI
@@ -1827,7 +1859,7 @@ swept134:
 	VADDPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(BX*4)
 
-swept135:
+swept139:
 	VZEROUPPER
 	RET
 
@@ -1841,9 +1873,9 @@ TEXT ·add32AVX512(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000020
-	JL   swept137
+	JL   swept141
 
-sweep136:
+sweep140:
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS (DX)(BX*4), Z1
 	VADDPS  Z1, Z0, Z0
@@ -1855,13 +1887,13 @@ sweep136:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, SI
 	CMPQ    SI, $0x00000020
-	JGE     sweep136
+	JGE     sweep140
 
-swept137:
+swept141:
 	CMPQ SI, $0x00000010
-	JL   swept139
+	JL   swept143
 
-sweep138:
+sweep142:
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS (DX)(BX*4), Z1
 	VADDPS  Z1, Z0, Z0
@@ -1869,11 +1901,11 @@ sweep138:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep138
+	JGE     sweep142
 
-swept139:
+swept143:
 	TESTQ     SI, SI
-	JLE       swept140
+	JLE       swept144
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*4), DI
@@ -1884,7 +1916,7 @@ swept139:
 	VADDPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(BX*4)
 
-swept140:
+swept144:
 	VZEROUPPER
 	RET
 
@@ -1898,9 +1930,9 @@ TEXT ·add64AVX2(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000008
-	JL   swept142
+	JL   swept146
 
-sweep141:
+sweep145:
 	VMOVUPS (CX)(BX*8), Y0
 	VMOVUPS (DX)(BX*8), Y1
 	VADDPD  Y1, Y0, Y0
@@ -1912,13 +1944,13 @@ sweep141:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep141
+	JGE     sweep145
 
-swept142:
+swept146:
 	CMPQ SI, $0x00000004
-	JL   swept144
+	JL   swept148
 
-sweep143:
+sweep147:
 	VMOVUPS (CX)(BX*8), Y0
 	VMOVUPS (DX)(BX*8), Y1
 	VADDPD  Y1, Y0, Y0
@@ -1926,21 +1958,29 @@ sweep143:
 	ADDQ    $0x00000004, BX
 	SUBQ    $0x00000004, SI
 	CMPQ    SI, $0x00000004
-	JGE     sweep143
+	JGE     sweep147
 
-swept144:
-	TESTQ      SI, SI
-	JLE        swept145
-	LEAQ       masks<>+256(SB), DI
-	NEGQ       SI
-	LEAQ       (DI)(SI*8), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPD (CX)(BX*8), Y0, Y1
-	VMASKMOVPD (DX)(BX*8), Y0, Y2
-	VADDPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(BX*8)
+swept148:
+	TESTQ        SI, SI
+	JLE          swept149
+	LEAQ         masks<>+256(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VMASKMOVPD   (DX)(BX*8), Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored150
+	VMOVHPD      X0, 8(AX)(BX*8)
+	JE           stored150
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
 
-swept145:
+stored150:
+swept149:
 	VZEROUPPER
 	RET
 
@@ -1954,9 +1994,9 @@ TEXT ·add64AVX512(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000010
-	JL   swept147
+	JL   swept152
 
-sweep146:
+sweep151:
 	VMOVUPS (CX)(BX*8), Z0
 	VMOVUPS (DX)(BX*8), Z1
 	VADDPD  Z1, Z0, Z0
@@ -1968,13 +2008,13 @@ sweep146:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep146
+	JGE     sweep151
 
-swept147:
+swept152:
 	CMPQ SI, $0x00000008
-	JL   swept149
+	JL   swept154
 
-sweep148:
+sweep153:
 	VMOVUPS (CX)(BX*8), Z0
 	VMOVUPS (DX)(BX*8), Z1
 	VADDPD  Z1, Z0, Z0
@@ -1982,11 +2022,11 @@ sweep148:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep148
+	JGE     sweep153
 
-swept149:
+swept154:
 	TESTQ     SI, SI
-	JLE       swept150
+	JLE       swept155
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*8), DI
@@ -1997,7 +2037,7 @@ swept149:
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(BX*8)
 
-swept150:
+swept155:
 	VZEROUPPER
 	RET
 
@@ -2011,9 +2051,9 @@ TEXT ·sub32AVX2(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000010
-	JL   swept152
+	JL   swept157
 
-sweep151:
+sweep156:
 	VMOVUPS (CX)(BX*4), Y0
 	VMOVUPS (DX)(BX*4), Y1
 	VSUBPS  Y1, Y0, Y0
@@ -2025,13 +2065,13 @@ sweep151:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep151
+	JGE     sweep156
 
-swept152:
+swept157:
 	CMPQ SI, $0x00000008
-	JL   swept154
+	JL   swept159
 
-sweep153:
+sweep158:
 	VMOVUPS (CX)(BX*4), Y0
 	VMOVUPS (DX)(BX*4), Y1
 	VSUBPS  Y1, Y0, Y0
@@ -2039,11 +2079,11 @@ sweep153:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep153
+	JGE     sweep158
 
-swept154:
+swept159:
 	TESTQ      SI, SI
-	JLE        swept155
+	JLE        swept160
 	LEAQ       masks<>+256(SB), DI
 	NEGQ       SI
 	LEAQ       (DI)(SI*4), DI
@@ -2053,7 +2093,7 @@ swept154:
 	VSUBPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(BX*4)
 
-swept155:
+swept160:
 	VZEROUPPER
 	RET
 
@@ -2067,9 +2107,9 @@ TEXT ·sub32AVX512(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000020
-	JL   swept157
+	JL   swept162
 
-sweep156:
+sweep161:
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS (DX)(BX*4), Z1
 	VSUBPS  Z1, Z0, Z0
@@ -2081,13 +2121,13 @@ sweep156:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, SI
 	CMPQ    SI, $0x00000020
-	JGE     sweep156
+	JGE     sweep161
 
-swept157:
+swept162:
 	CMPQ SI, $0x00000010
-	JL   swept159
+	JL   swept164
 
-sweep158:
+sweep163:
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS (DX)(BX*4), Z1
 	VSUBPS  Z1, Z0, Z0
@@ -2095,11 +2135,11 @@ sweep158:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep158
+	JGE     sweep163
 
-swept159:
+swept164:
 	TESTQ     SI, SI
-	JLE       swept160
+	JLE       swept165
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*4), DI
@@ -2110,7 +2150,7 @@ swept159:
 	VSUBPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(BX*4)
 
-swept160:
+swept165:
 	VZEROUPPER
 	RET
 
@@ -2124,9 +2164,9 @@ TEXT ·sub64AVX2(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000008
-	JL   swept162
+	JL   swept167
 
-sweep161:
+sweep166:
 	VMOVUPS (CX)(BX*8), Y0
 	VMOVUPS (DX)(BX*8), Y1
 	VSUBPD  Y1, Y0, Y0
@@ -2138,13 +2178,13 @@ sweep161:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep161
+	JGE     sweep166
 
-swept162:
+swept167:
 	CMPQ SI, $0x00000004
-	JL   swept164
+	JL   swept169
 
-sweep163:
+sweep168:
 	VMOVUPS (CX)(BX*8), Y0
 	VMOVUPS (DX)(BX*8), Y1
 	VSUBPD  Y1, Y0, Y0
@@ -2152,21 +2192,29 @@ sweep163:
 	ADDQ    $0x00000004, BX
 	SUBQ    $0x00000004, SI
 	CMPQ    SI, $0x00000004
-	JGE     sweep163
+	JGE     sweep168
 
-swept164:
-	TESTQ      SI, SI
-	JLE        swept165
-	LEAQ       masks<>+256(SB), DI
-	NEGQ       SI
-	LEAQ       (DI)(SI*8), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPD (CX)(BX*8), Y0, Y1
-	VMASKMOVPD (DX)(BX*8), Y0, Y2
-	VSUBPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(BX*8)
+swept169:
+	TESTQ        SI, SI
+	JLE          swept170
+	LEAQ         masks<>+256(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VMASKMOVPD   (DX)(BX*8), Y0, Y0
+	VSUBPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored171
+	VMOVHPD      X0, 8(AX)(BX*8)
+	JE           stored171
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
 
-swept165:
+stored171:
+swept170:
 	VZEROUPPER
 	RET
 
@@ -2180,9 +2228,9 @@ TEXT ·sub64AVX512(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000010
-	JL   swept167
+	JL   swept173
 
-sweep166:
+sweep172:
 	VMOVUPS (CX)(BX*8), Z0
 	VMOVUPS (DX)(BX*8), Z1
 	VSUBPD  Z1, Z0, Z0
@@ -2194,13 +2242,13 @@ sweep166:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep166
+	JGE     sweep172
 
-swept167:
+swept173:
 	CMPQ SI, $0x00000008
-	JL   swept169
+	JL   swept175
 
-sweep168:
+sweep174:
 	VMOVUPS (CX)(BX*8), Z0
 	VMOVUPS (DX)(BX*8), Z1
 	VSUBPD  Z1, Z0, Z0
@@ -2208,11 +2256,11 @@ sweep168:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep168
+	JGE     sweep174
 
-swept169:
+swept175:
 	TESTQ     SI, SI
-	JLE       swept170
+	JLE       swept176
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*8), DI
@@ -2223,7 +2271,7 @@ swept169:
 	VSUBPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(BX*8)
 
-swept170:
+swept176:
 	VZEROUPPER
 	RET
 
@@ -2237,9 +2285,9 @@ TEXT ·mulElem32AVX2(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000010
-	JL   swept172
+	JL   swept178
 
-sweep171:
+sweep177:
 	VMOVUPS (CX)(BX*4), Y0
 	VMOVUPS (DX)(BX*4), Y1
 	VMULPS  Y1, Y0, Y0
@@ -2251,13 +2299,13 @@ sweep171:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep171
+	JGE     sweep177
 
-swept172:
+swept178:
 	CMPQ SI, $0x00000008
-	JL   swept174
+	JL   swept180
 
-sweep173:
+sweep179:
 	VMOVUPS (CX)(BX*4), Y0
 	VMOVUPS (DX)(BX*4), Y1
 	VMULPS  Y1, Y0, Y0
@@ -2265,11 +2313,11 @@ sweep173:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep173
+	JGE     sweep179
 
-swept174:
+swept180:
 	TESTQ      SI, SI
-	JLE        swept175
+	JLE        swept181
 	LEAQ       masks<>+256(SB), DI
 	NEGQ       SI
 	LEAQ       (DI)(SI*4), DI
@@ -2279,7 +2327,7 @@ swept174:
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(BX*4)
 
-swept175:
+swept181:
 	VZEROUPPER
 	RET
 
@@ -2293,9 +2341,9 @@ TEXT ·mulElem32AVX512(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000020
-	JL   swept177
+	JL   swept183
 
-sweep176:
+sweep182:
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS (DX)(BX*4), Z1
 	VMULPS  Z1, Z0, Z0
@@ -2307,13 +2355,13 @@ sweep176:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, SI
 	CMPQ    SI, $0x00000020
-	JGE     sweep176
+	JGE     sweep182
 
-swept177:
+swept183:
 	CMPQ SI, $0x00000010
-	JL   swept179
+	JL   swept185
 
-sweep178:
+sweep184:
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS (DX)(BX*4), Z1
 	VMULPS  Z1, Z0, Z0
@@ -2321,11 +2369,11 @@ sweep178:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep178
+	JGE     sweep184
 
-swept179:
+swept185:
 	TESTQ     SI, SI
-	JLE       swept180
+	JLE       swept186
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*4), DI
@@ -2336,7 +2384,7 @@ swept179:
 	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(BX*4)
 
-swept180:
+swept186:
 	VZEROUPPER
 	RET
 
@@ -2350,9 +2398,9 @@ TEXT ·mulElem64AVX2(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000008
-	JL   swept182
+	JL   swept188
 
-sweep181:
+sweep187:
 	VMOVUPS (CX)(BX*8), Y0
 	VMOVUPS (DX)(BX*8), Y1
 	VMULPD  Y1, Y0, Y0
@@ -2364,13 +2412,13 @@ sweep181:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep181
+	JGE     sweep187
 
-swept182:
+swept188:
 	CMPQ SI, $0x00000004
-	JL   swept184
+	JL   swept190
 
-sweep183:
+sweep189:
 	VMOVUPS (CX)(BX*8), Y0
 	VMOVUPS (DX)(BX*8), Y1
 	VMULPD  Y1, Y0, Y0
@@ -2378,21 +2426,29 @@ sweep183:
 	ADDQ    $0x00000004, BX
 	SUBQ    $0x00000004, SI
 	CMPQ    SI, $0x00000004
-	JGE     sweep183
+	JGE     sweep189
 
-swept184:
-	TESTQ      SI, SI
-	JLE        swept185
-	LEAQ       masks<>+256(SB), DI
-	NEGQ       SI
-	LEAQ       (DI)(SI*8), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPD (CX)(BX*8), Y0, Y1
-	VMASKMOVPD (DX)(BX*8), Y0, Y2
-	VMULPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(BX*8)
+swept190:
+	TESTQ        SI, SI
+	JLE          swept191
+	LEAQ         masks<>+256(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VMASKMOVPD   (DX)(BX*8), Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored192
+	VMOVHPD      X0, 8(AX)(BX*8)
+	JE           stored192
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
 
-swept185:
+stored192:
+swept191:
 	VZEROUPPER
 	RET
 
@@ -2406,9 +2462,9 @@ TEXT ·mulElem64AVX512(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000010
-	JL   swept187
+	JL   swept194
 
-sweep186:
+sweep193:
 	VMOVUPS (CX)(BX*8), Z0
 	VMOVUPS (DX)(BX*8), Z1
 	VMULPD  Z1, Z0, Z0
@@ -2420,13 +2476,13 @@ sweep186:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep186
+	JGE     sweep193
 
-swept187:
+swept194:
 	CMPQ SI, $0x00000008
-	JL   swept189
+	JL   swept196
 
-sweep188:
+sweep195:
 	VMOVUPS (CX)(BX*8), Z0
 	VMOVUPS (DX)(BX*8), Z1
 	VMULPD  Z1, Z0, Z0
@@ -2434,11 +2490,11 @@ sweep188:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep188
+	JGE     sweep195
 
-swept189:
+swept196:
 	TESTQ     SI, SI
-	JLE       swept190
+	JLE       swept197
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*8), DI
@@ -2449,7 +2505,7 @@ swept189:
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(BX*8)
 
-swept190:
+swept197:
 	VZEROUPPER
 	RET
 
@@ -2463,9 +2519,9 @@ TEXT ·div32AVX2(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000010
-	JL   swept192
+	JL   swept199
 
-sweep191:
+sweep198:
 	VMOVUPS (CX)(BX*4), Y0
 	VMOVUPS (DX)(BX*4), Y1
 	VDIVPS  Y1, Y0, Y0
@@ -2477,13 +2533,13 @@ sweep191:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep191
+	JGE     sweep198
 
-swept192:
+swept199:
 	CMPQ SI, $0x00000008
-	JL   swept194
+	JL   swept201
 
-sweep193:
+sweep200:
 	VMOVUPS (CX)(BX*4), Y0
 	VMOVUPS (DX)(BX*4), Y1
 	VDIVPS  Y1, Y0, Y0
@@ -2491,11 +2547,11 @@ sweep193:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep193
+	JGE     sweep200
 
-swept194:
+swept201:
 	TESTQ      SI, SI
-	JLE        swept195
+	JLE        swept202
 	LEAQ       masks<>+256(SB), DI
 	NEGQ       SI
 	LEAQ       (DI)(SI*4), DI
@@ -2505,7 +2561,7 @@ swept194:
 	VDIVPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (AX)(BX*4)
 
-swept195:
+swept202:
 	VZEROUPPER
 	RET
 
@@ -2519,9 +2575,9 @@ TEXT ·div32AVX512(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000020
-	JL   swept197
+	JL   swept204
 
-sweep196:
+sweep203:
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS (DX)(BX*4), Z1
 	VDIVPS  Z1, Z0, Z0
@@ -2533,13 +2589,13 @@ sweep196:
 	ADDQ    $0x00000020, BX
 	SUBQ    $0x00000020, SI
 	CMPQ    SI, $0x00000020
-	JGE     sweep196
+	JGE     sweep203
 
-swept197:
+swept204:
 	CMPQ SI, $0x00000010
-	JL   swept199
+	JL   swept206
 
-sweep198:
+sweep205:
 	VMOVUPS (CX)(BX*4), Z0
 	VMOVUPS (DX)(BX*4), Z1
 	VDIVPS  Z1, Z0, Z0
@@ -2547,11 +2603,11 @@ sweep198:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep198
+	JGE     sweep205
 
-swept199:
+swept206:
 	TESTQ     SI, SI
-	JLE       swept200
+	JLE       swept207
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*4), DI
@@ -2562,7 +2618,7 @@ swept199:
 	VDIVPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (AX)(BX*4)
 
-swept200:
+swept207:
 	VZEROUPPER
 	RET
 
@@ -2576,9 +2632,9 @@ TEXT ·div64AVX2(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000008
-	JL   swept202
+	JL   swept209
 
-sweep201:
+sweep208:
 	VMOVUPS (CX)(BX*8), Y0
 	VMOVUPS (DX)(BX*8), Y1
 	VDIVPD  Y1, Y0, Y0
@@ -2590,13 +2646,13 @@ sweep201:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep201
+	JGE     sweep208
 
-swept202:
+swept209:
 	CMPQ SI, $0x00000004
-	JL   swept204
+	JL   swept211
 
-sweep203:
+sweep210:
 	VMOVUPS (CX)(BX*8), Y0
 	VMOVUPS (DX)(BX*8), Y1
 	VDIVPD  Y1, Y0, Y0
@@ -2604,21 +2660,29 @@ sweep203:
 	ADDQ    $0x00000004, BX
 	SUBQ    $0x00000004, SI
 	CMPQ    SI, $0x00000004
-	JGE     sweep203
+	JGE     sweep210
 
-swept204:
-	TESTQ      SI, SI
-	JLE        swept205
-	LEAQ       masks<>+256(SB), DI
-	NEGQ       SI
-	LEAQ       (DI)(SI*8), DI
-	VMOVUPS    (DI), Y0
-	VMASKMOVPD (CX)(BX*8), Y0, Y1
-	VMASKMOVPD (DX)(BX*8), Y0, Y2
-	VDIVPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(BX*8)
+swept211:
+	TESTQ        SI, SI
+	JLE          swept212
+	LEAQ         masks<>+256(SB), DI
+	MOVQ         SI, R8
+	NEGQ         R8
+	LEAQ         (DI)(R8*8), DI
+	VMOVUPS      (DI), Y0
+	VMASKMOVPD   (CX)(BX*8), Y0, Y1
+	VMASKMOVPD   (DX)(BX*8), Y0, Y0
+	VDIVPD       Y0, Y1, Y0
+	VMOVSD       X0, (AX)(BX*8)
+	CMPQ         SI, $0x02
+	JL           stored213
+	VMOVHPD      X0, 8(AX)(BX*8)
+	JE           stored213
+	VEXTRACTF128 $0x01, Y0, X0
+	VMOVSD       X0, 16(AX)(BX*8)
 
-swept205:
+stored213:
+swept212:
 	VZEROUPPER
 	RET
 
@@ -2632,9 +2696,9 @@ TEXT ·div64AVX512(SB), NOSPLIT, $0-72
 	MOVQ BX, SI
 	XORQ BX, BX
 	CMPQ SI, $0x00000010
-	JL   swept207
+	JL   swept215
 
-sweep206:
+sweep214:
 	VMOVUPS (CX)(BX*8), Z0
 	VMOVUPS (DX)(BX*8), Z1
 	VDIVPD  Z1, Z0, Z0
@@ -2646,13 +2710,13 @@ sweep206:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     sweep206
+	JGE     sweep214
 
-swept207:
+swept215:
 	CMPQ SI, $0x00000008
-	JL   swept209
+	JL   swept217
 
-sweep208:
+sweep216:
 	VMOVUPS (CX)(BX*8), Z0
 	VMOVUPS (DX)(BX*8), Z1
 	VDIVPD  Z1, Z0, Z0
@@ -2660,11 +2724,11 @@ sweep208:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     sweep208
+	JGE     sweep216
 
-swept209:
+swept217:
 	TESTQ     SI, SI
-	JLE       swept210
+	JLE       swept218
 	LEAQ      masks<>+256(SB), DI
 	NEGQ      SI
 	LEAQ      (DI)(SI*8), DI
@@ -2675,7 +2739,7 @@ swept209:
 	VDIVPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)(BX*8)
 
-swept210:
+swept218:
 	VZEROUPPER
 	RET
 
@@ -2688,9 +2752,9 @@ TEXT ·narrowAVX2(SB), NOSPLIT, $0-48
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x00000008
-	JL   swept212
+	JL   swept220
 
-sweep211:
+sweep219:
 	VMOVUPS    (CX)(DX*8), Y0
 	VCVTPD2PSY Y0, X0
 	VMOVUPS    X0, (AX)(DX*4)
@@ -2700,24 +2764,24 @@ sweep211:
 	ADDQ       $0x00000008, DX
 	SUBQ       $0x00000008, BX
 	CMPQ       BX, $0x00000008
-	JGE        sweep211
+	JGE        sweep219
 
-swept212:
+swept220:
 	CMPQ BX, $0x00000004
-	JL   swept214
+	JL   swept222
 
-sweep213:
+sweep221:
 	VMOVUPS    (CX)(DX*8), Y0
 	VCVTPD2PSY Y0, X0
 	VMOVUPS    X0, (AX)(DX*4)
 	ADDQ       $0x00000004, DX
 	SUBQ       $0x00000004, BX
 	CMPQ       BX, $0x00000004
-	JGE        sweep213
+	JGE        sweep221
 
-swept214:
+swept222:
 	TESTQ      BX, BX
-	JLE        swept215
+	JLE        swept223
 	LEAQ       masks<>+256(SB), SI
 	NEGQ       BX
 	LEAQ       (SI)(BX*8), SI
@@ -2727,7 +2791,7 @@ swept214:
 	VCVTPD2PSY Y0, X0
 	VMASKMOVPS X1, X0, (AX)(DX*4)
 
-swept215:
+swept223:
 	VZEROUPPER
 	RET
 
@@ -2740,9 +2804,9 @@ TEXT ·narrowAVX512(SB), NOSPLIT, $0-48
 	MOVQ DX, BX
 	XORQ DX, DX
 	CMPQ BX, $0x00000010
-	JL   swept217
+	JL   swept225
 
-sweep216:
+sweep224:
 	VMOVUPS   (CX)(DX*8), Z0
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, (AX)(DX*4)
@@ -2752,24 +2816,24 @@ sweep216:
 	ADDQ      $0x00000010, DX
 	SUBQ      $0x00000010, BX
 	CMPQ      BX, $0x00000010
-	JGE       sweep216
+	JGE       sweep224
 
-swept217:
+swept225:
 	CMPQ BX, $0x00000008
-	JL   swept219
+	JL   swept227
 
-sweep218:
+sweep226:
 	VMOVUPS   (CX)(DX*8), Z0
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, (AX)(DX*4)
 	ADDQ      $0x00000008, DX
 	SUBQ      $0x00000008, BX
 	CMPQ      BX, $0x00000008
-	JGE       sweep218
+	JGE       sweep226
 
-swept219:
+swept227:
 	TESTQ     BX, BX
-	JLE       swept220
+	JLE       swept228
 	LEAQ      masks<>+256(SB), SI
 	NEGQ      BX
 	LEAQ      (SI)(BX*8), SI
@@ -2779,7 +2843,7 @@ swept219:
 	VCVTPD2PS Z0, Y0
 	VMOVUPS   Y0, K1, (AX)(DX*4)
 
-swept220:
+swept228:
 	VZEROUPPER
 	RET
 
@@ -2792,16 +2856,16 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-48
 	XORQ  BX, BX
 	SHRQ  $0x02, DX
 	TESTQ DX, DX
-	JLE   done222
+	JLE   done230
 
-loop221:
+loop229:
 	VCVTPS2PD (CX)(BX*4), Y0
 	VMOVUPS   Y0, (AX)(BX*8)
 	ADDQ      $0x04, BX
 	DECQ      DX
-	JNZ       loop221
+	JNZ       loop229
 
-done222:
+done230:
 	VZEROUPPER
 	RET
 
@@ -2814,15 +2878,15 @@ TEXT ·widenAVX512(SB), NOSPLIT, $0-48
 	XORQ  BX, BX
 	SHRQ  $0x03, DX
 	TESTQ DX, DX
-	JLE   done224
+	JLE   done232
 
-loop223:
+loop231:
 	VCVTPS2PD (CX)(BX*4), Z0
 	VMOVUPS   Z0, (AX)(BX*8)
 	ADDQ      $0x08, BX
 	DECQ      DX
-	JNZ       loop223
+	JNZ       loop231
 
-done224:
+done232:
 	VZEROUPPER
 	RET

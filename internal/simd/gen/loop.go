@@ -51,6 +51,7 @@ type step struct {
 	index reg.Register
 	slot  int // which of the unrolled copies this is, for choosing an accumulator
 	mask  Op  // the lanes in use; nil unless this is the partial vector at the end
+	left  reg.Register // how many lanes that has
 }
 
 // sweep emits a loop over n elements: unroll vectors at a time, then one at a
@@ -87,7 +88,7 @@ func (v vector) sweepGroups(n reg.Register, unroll int, body func(group []step))
 	done := label("swept")
 	TESTQ(left, left)
 	JLE(LabelRef(done))
-	body([]step{{v: v, index: index, mask: v.maskAt(v.firstLanes(left))}})
+	body([]step{{v: v, index: index, mask: v.maskAt(v.firstLanes(left)), left: left}})
 	Label(done)
 }
 
@@ -111,7 +112,23 @@ func (s step) at(base reg.Register) Mem {
 func (s step) load(base reg.Register) value { return s.v.loadMasked(s.at(base), s.mask) }
 
 // store writes the step's elements of an array.
-func (s step) store(base reg.Register, x value) { s.v.storeMasked(s.at(base), s.mask, x) }
+// AVX2's masked store takes dozens of cycles on AMD's processors, so up to three doubles go in pieces.
+func (s step) store(base reg.Register, x value) {
+	to := s.at(base)
+	if s.mask == nil || s.v.avx512() || s.v.size == single {
+		s.v.storeMasked(to, s.mask, x)
+		return
+	}
+	done, third := label("stored"), XMM()
+	VMOVSD(x.AsX(), to)
+	CMPQ(s.left, U8(2))
+	JL(LabelRef(done))
+	VMOVHPD(x.AsX(), to.Offset(8))
+	JE(LabelRef(done))
+	VEXTRACTF128(U8(1), x, third)
+	VMOVSD(third, to.Offset(16))
+	Label(done)
+}
 
 // trim returns x with 0 in the lanes past the end.
 func (s step) trim(x value) value {
