@@ -71,6 +71,7 @@ FEW, BINARY = Data("few", 50_000, 100), Data("binary", 50_000, 50)
 CSV, SMALL_CSV = table("csv"), Data("linear", 500, 10, "csv")
 
 FIXED = "--lambda 10 --no-standardize"
+HUNDRED = "--lambda-scale glmnet --lambda log:0.001:100:100"  # as many values as cv.glmnet tries
 RIDGE = ("intelex Ridge", "Ridge")
 TUNED = ("RidgeCV", "BayesianRidge")
 MODEL = "ridge fit DATA -o model.ridge"
@@ -133,7 +134,7 @@ PENALTIES = [
     fit("lasso/flat", Data("few", 100, 200_000), "--l1-ratio 1", "glmnet::cv.glmnet lasso"),
     fit("lasso/square", Data("few", 1000, 1000), "--l1-ratio 1", "glmnet::cv.glmnet lasso"),
     fit("penalty/elastic-net", FEW, "--l1-ratio 0.5", "ElasticNetCV"),
-    same("penalty/nonnegative", MEDIUM, f"{FIXED} --lower '*=0'", "nonnegative Ridge"),
+    fit("penalty/nonnegative", MEDIUM, f"{FIXED} --lower '*=0'", "nonnegative Ridge"),  # the peer stops at about four digits
     fit("penalty/factors", MEDIUM, "--penalty-factor 'x1*=0'"),
     fit("penalty/bands", MEDIUM, "--band 'first=x1*' --band 'second=x2*'"),
     fit("penalty/diff2", Data("spectra", 3000, 2000), "--penalty-matrix diff2", "mgcv::magic"),
@@ -147,6 +148,8 @@ PENALTIES = [
 FAMILIES = [
     fit("binomial/small", Data("binary", 500, 10), "--family binomial", "glmnet::cv.glmnet binomial"),
     fit("binomial/medium", BINARY, "--family binomial", "LogisticRegressionCV"),
+    fit("binomial/path", Data("binary", 10_000, 50), f"--family binomial {HUNDRED}", "glmnet::cv.glmnet binomial"),
+    fit("multinomial/path", Data("classes", 5000, 30), f"--family multinomial {HUNDRED}", "glmnet::cv.glmnet multinomial"),
     fit("binomial/wide", Data("binary", 300, 5000), "--family binomial", "LogisticRegressionCV", "glmnet::cv.glmnet binomial"),
     fit("binomial/lasso", Data("binary", 10_000, 50), "--family binomial --l1-ratio 1", "glmnet::cv.glmnet binomial lasso"),
     same("binomial/fixed", BINARY, f"--family binomial {FIXED}", "LogisticRegression newton", "LogisticRegression lbfgs"),
