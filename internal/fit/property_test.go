@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/spec"
 	"github.com/ridge/ridge/internal/tune"
@@ -264,5 +266,18 @@ func TestLeaveOneOutNeedsNoEigenvectors(t *testing.T) {
 		for l, point := range firstFit(t, s.source(), request).Curve {
 			near(t, "score", 1e-10, list(got.Curve[l].Score), point.Score)
 		}
+	}
+}
+
+func TestIterationIsRefusedWhereItsVectorsWouldNotFit(t *testing.T) {
+	const rows, terms = 5000, 50_000
+	x, y := &data.Sparse{Rows: rows, Columns: terms, Starts: []int64{0}}, mat.NewVecDense(rows, nil)
+	for i := range rows {
+		x.Starts, x.Indices, x.Values = append(x.Starts, int64(i+1)), append(x.Indices, int32(i)), append(x.Values, 1)
+		y.SetVec(i, float64(i%7))
+	}
+	_, err := Model(t.Context(), data.Matrix(x, y), spec.Spec{Memory: 5 << 20})
+	if err == nil || !strings.Contains(err.Error(), "iterating") {
+		t.Errorf("error = %v", err)
 	}
 }

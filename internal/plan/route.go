@@ -105,9 +105,19 @@ func (p *Problem) routeRidge() error {
 		if p.defaultRule && s.Select != "" {
 			s.Select = spec.CV
 		}
-		return p.Need(shape.Bytes, "holding the rows", "use fewer rows or terms")
+		return p.Need(shape.Bytes+p.iterationBytes(shape), "holding the rows and iterating on them", "use fewer rows or terms")
 	}
 	return p.Need(bytes, fmt.Sprintf("decomposing %d × %d for %s", order, order, obstacle), "leave that out to solve by iteration")
+}
+
+// iterationBytes returns about how much memory the vectors of conjugate gradients take.
+func (p *Problem) iterationBytes(shape design.Shape) int64 {
+	const perRow, perTerm = 10, 30
+	bytes := 8 * (perRow*shape.Rows + perTerm*int64(shape.Terms))
+	if p.Spec.Select != "" {
+		return 2 * bytes // a fold's beside those of all the rows
+	}
+	return bytes
 }
 
 // needsDecomposition names a part of the request that iteration cannot serve, if there is one.
