@@ -16,11 +16,14 @@ func TestAddDeviationsMatchesTwin(t *testing.T) {
 }
 
 func TestAddSubstitutedMatchesTwin(t *testing.T) {
+	if !substitutesRightly() {
+		t.Error("the kernel fails its own check")
+	}
 	eachLevel(t, func(t *testing.T) {
 		for _, n := range lengths {
 			numbers := func(seed uint64) fenced[float64] { return smallIntegers[float64](n, seed) }
 			solved, squares, wantSolved, wantSquares := numbers(3), numbers(4), numbers(3), numbers(4)
-			AddSubstituted(numbers(1).inner, 3, 0.5, solved.inner, squares.inner)
+			addSubstituted(numbers(1).inner, 3, 0.5, solved.inner, squares.inner)
 			addSubstitutedGo(numbers(1).inner, 3, 0.5, wantSolved.inner, wantSquares.inner)
 			sameNumbers(t, "solved", solved.all, wantSolved.all)
 			sameNumbers(t, "squares", squares.all, wantSquares.all)
