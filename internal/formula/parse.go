@@ -2,6 +2,7 @@ package formula
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -72,7 +73,11 @@ func (f *Formula) String() string {
 	for i, target := range f.targets {
 		targets[i] = target.String()
 	}
-	return strings.TrimSpace(strings.Join(targets, " + ") + " ~ " + f.terms.String())
+	left := strings.Join(targets, " + ")
+	if slices.ContainsFunc(f.targets, func(target *node) bool { return target.shape == sumNode }) && (len(targets) > 1 || len(splitTargets(f.targets[0])) > 1) {
+		left = "cbind(" + strings.Join(targets, ", ") + ")" // a sum would read as several targets
+	}
+	return strings.TrimSpace(left + " ~ " + f.terms.String())
 }
 
 // A parser descends through R's levels of precedence. After its first error it
