@@ -210,10 +210,13 @@ func (t *table) cuts(group *rowGroup, columns []int, target int64) (rows []int64
 		}
 	}
 	directory, _ := largest.directory() // a fault is reported by the part that meets it
+	before := group.first
 	for _, page := range directory.pages {
-		if page.first > group.first && group.end-page.first >= target/2 {
+		// Parts merge in order, so a worker that took a short remnant would only wait.
+		if page.first > group.first && 2*(group.end-page.first) >= max(target, page.first-before) {
 			rows = append(rows, page.first)
 		}
+		before = page.first
 	}
 	return rows
 }

@@ -75,8 +75,12 @@ func (v termsView) Parts(t team.Team) pass.Parts[*Block] {
 		mapper func(x, out linalg.Dense)
 		block  Block
 	}
-	// The new terms may be far more than the old, so a block may have to become several.
-	blocks := splitBlocks(v.source.Parts(t), pass.BlockRows(v.terms))
+	// The new terms may be far more than the old, so a part or a block may have to become several.
+	parts := v.source.Parts(t)
+	if old := v.source.Shape().Terms; v.terms > 8*old && pass.PartRows(v.terms) < pass.PartRows(old) {
+		parts = splitParts(parts, pass.PartRows(v.terms))
+	}
+	blocks := splitBlocks(parts, pass.BlockRows(v.terms))
 	return mapBlocks(blocks, func(b *Block, s *scratch) *Block {
 		if s.mapper == nil {
 			s.mapper = v.newMapper()
@@ -135,6 +139,42 @@ func mapBlocks[Scratch any](parts pass.Parts[*Block], change func(*Block, *Scrat
 		}
 		return yield(b)
 	})
+}
+
+// splitParts reads each part into memory as it is listed, and lists it again in equal parts of at most so many rows.
+// Reading is then done by one worker at a time, which suits rows that are far quicker to read than to use.
+func splitParts(parts pass.Parts[*Block], most int) pass.Parts[*Block] {
+	return func(list func(pass.Part[*Block], error) bool) {
+		for part, err := range parts {
+			var all Block
+			if err == nil {
+				err = part(func(b *Block) error {
+					all.X, all.Y = Stacked(all.X, b.X), Stacked(all.Y, b.Y)
+					all.Extend(&b.Outcomes)
+					return nil
+				})
+			}
+			if err != nil {
+				list(nil, err)
+				return
+			}
+			for rows, count, k := all.X.Rows, (all.X.Rows+most-1)/most, 0; k < count; k++ {
+				first, end := rows*k/count, rows*(k+1)/count
+				piece := &Block{all.X.View(first, 0, end-first, all.X.Cols), all.slice(first, end-first)}
+				if !list(func(yield func(*Block) error) error { return yield(piece) }, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Stacked appends rows to a matrix that has no gaps between its own.
+func Stacked(all, more linalg.Dense) linalg.Dense {
+	for i := range more.Rows {
+		all.Data = append(all.Data, more.Row(i)...)
+	}
+	return linalg.Of(all.Rows+more.Rows, more.Cols, all.Data)
 }
 
 // splitBlocks cuts blocks that have more than the given number of rows.

@@ -1,11 +1,14 @@
 package design
 
 import (
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/ridge/ridge/internal/linalg"
+	"github.com/ridge/ridge/internal/team"
 )
 
 // numbered returns a design whose targets, weights and groups follow from each row's index.
@@ -85,4 +88,34 @@ func TestMaps(t *testing.T) {
 		t.Fatal(err)
 	}
 	checkHeld(t, held, want)
+}
+
+func TestManyFeaturesOfFewTermsComeInEnoughParts(t *testing.T) {
+	const rows, features = 20_000, 300
+	source := &Held{X: Dense(linalg.New(rows, 1)), Outcomes: Outcomes{Y: linalg.New(rows, 1)}}
+	for i := range rows {
+		source.Index, source.Y.Data[i], source.X.(dense).x.Data[i] = append(source.Index, int64(i)), float64(i), float64(-i)
+	}
+	mapped := MapTerms(source, features, func() func(x, out linalg.Dense) {
+		return func(x, out linalg.Dense) { out.View(0, 0, x.Rows, 1).CopyFrom(x) }
+	})
+	parts, row := 0, 0
+	for part, err := range mapped.Parts(team.Team{}) {
+		parts++
+		err = errors.Join(err, part(func(b *Block) error {
+			for i, index := range b.Index {
+				if index != int64(row) || b.Y.At(i, 0) != float64(row) || b.X.At(i, 0) != float64(-row) {
+					return fmt.Errorf("row %d is wrong", row)
+				}
+				row++
+			}
+			return nil
+		}))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if parts < 4 || row != rows {
+		t.Errorf("%d rows in %d parts", row, parts)
+	}
 }

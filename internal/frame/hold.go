@@ -2,7 +2,6 @@ package frame
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ridge/ridge/internal/data"
 	"github.com/ridge/ridge/internal/design"
@@ -152,11 +151,7 @@ func emptyOutcomes(o *design.Outcomes) {
 }
 
 func appendOutcomes(to, from *design.Outcomes) {
-	y := slices.Grow(to.Y.Data, from.Y.Rows*from.Y.Cols)
-	for i := range from.Y.Rows {
-		y = append(y, from.Y.Row(i)...)
-	}
-	to.Y = linalg.Of(to.Y.Rows+from.Y.Rows, from.Y.Cols, y)
+	to.Y = design.Stacked(to.Y, from.Y)
 	to.Extend(from)
 }
 
