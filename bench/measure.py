@@ -81,6 +81,9 @@ def spell(command: str, data: Data) -> list[str]:
 def time_ours(case: Case, runs: int) -> Timing:
     """Returns the best of some runs; fewer where they are long."""
     folder = folder_of(case.data)
+    with open(folder / case.data.file, "rb") as file:
+        while file.read(1 << 20):  # brings it into the page cache, so that no run waits for the disk
+            pass
     if case.setup:
         run(spell(case.setup, case.data), folder)
     timings: list[Timing] = []
