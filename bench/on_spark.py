@@ -49,7 +49,7 @@ def mllib(frame: DataFrame, penalty: float) -> NDArray[np.float64]:
     return LinearRegression(labelCol="y", regParam=penalty).fit(vectors).coefficients.toArray()
 
 
-def main(rows: int = 2_000_000, columns: int = 50) -> None:
+def main(rows: int = 1_000_000, columns: int = 50) -> None:
     os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost", "SPARK_SCALA_VERSION": "2.13"}
     with tempfile.TemporaryDirectory() as folder:
         deviation = write_parts(folder, rows, columns)
