@@ -49,8 +49,8 @@ func (v vector) stride(name string) reg.Register {
 type step struct {
 	v     vector
 	index reg.Register
-	slot  int // which of the unrolled copies this is, for choosing an accumulator
-	mask  Op  // the lanes in use; nil unless this is the partial vector at the end
+	slot  int          // which of the unrolled copies this is, for choosing an accumulator
+	mask  Op           // the lanes in use; nil unless this is the partial vector at the end
 	left  reg.Register // how many lanes that has
 }
 
